@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
+
+.PHONY: build demo test lint bench
+
+demo: build
+	$(BIN)/mesostruct reproduce disks --out figures
+
+test: .venv/test.stamp build
+	cargo test --locked -p mesostruct
+	$(BIN)/pytest -n auto
+
+lint: .venv/lint.stamp .venv/test.stamp build
+	cargo fmt --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+bench: .venv/bench.stamp build
+	$(BIN)/python benches/run.py
+
+build: .venv/tools.stamp
+	$(BIN)/maturin develop --locked --release --extras plot
+
+.venv/tools.stamp:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1" "maturin>=1.9.4,<2"
+	touch $@
+
+.venv/%.stamp: pyproject.toml .venv/tools.stamp
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

@@ -1,0 +1,41 @@
+"""Simulate a random structure, or load a measured one; get a row of features per sample."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from . import disks, lattice
+from ._box import Box
+from ._core import __version__
+from ._reshape import concat, nest, unnest
+from ._runtime import get_threads, set_threads
+
+if TYPE_CHECKING:
+    from . import learn, plot
+
+__all__ = [
+    "Box",
+    "__version__",
+    "concat",
+    "disks",
+    "get_threads",
+    "lattice",
+    "learn",
+    "nest",
+    "plot",
+    "set_threads",
+    "unnest",
+]
+
+# These import scikit-learn or matplotlib, which takes a second.
+_ON_DEMAND = ("learn", "plot")
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in _ON_DEMAND:
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,68 @@
+"""What every generator shares: sample numbers, the seed, and the table it returns."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ._box import box_columns
+from ._checks import whole
+from ._runtime import Report, running
+from ._types import Floats, Ints, Rng
+
+MAX_ROWS = 100_000_000
+
+
+def check_rows(rows: int) -> None:
+    """Refuse a table too large to build in memory."""
+    if rows > MAX_ROWS:
+        raise ValueError(
+            f"this asks for {rows:,} rows, but one call gives at most {MAX_ROWS:,}: "
+            "generate in batches, with samples=range(start, stop)"
+        )
+
+
+class Draws:
+    """The samples that a generator is asked for, of about `rows` rows each."""
+
+    def __init__(self, samples: int | range, rng: Rng, rows: int) -> None:
+        if not isinstance(samples, range):
+            samples = range(whole("samples", samples))
+        if not samples or not all(0 <= end < 2**40 for end in (samples[0], samples[-1])):
+            raise ValueError(f"samples is {samples}, but must hold numbers from 0 to 2**40")
+        check_rows(len(samples) * rows)
+        self.numbers: Ints = np.arange(samples.start, samples.stop, samples.step, dtype=np.int64)
+        self.seed = int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
+
+    @property
+    def streams(self) -> tuple[int, Ints]:
+        """What the core needs to give each sample its own random stream."""
+        return self.seed, self.numbers
+
+    def running(self, progress: bool) -> AbstractContextManager[Report]:
+        """The callback for a core call on these samples."""
+        return running(len(self.numbers), progress, self._locate)
+
+    def _locate(self, sample: int | None, objects: Sequence[int]) -> str:
+        where = "" if sample is None else f"sample {self.numbers[sample]}: "
+        return where + (f"objects {' and '.join(map(str, objects))} " if objects else "")
+
+
+def generated(
+    numbers: Ints, columns: Mapping[str, NDArray[Any]], edges: Floats | None = None
+) -> pl.DataFrame:
+    """The table of equally large samples with these `numbers`, in one box."""
+    rows = len(next(iter(columns.values())))
+    size = rows // len(numbers)
+    box = {} if edges is None else box_columns(edges)
+    return pl.DataFrame(
+        {
+            "sample": np.repeat(numbers, size),
+            "id": np.tile(np.arange(size, dtype=np.int64), len(numbers)),
+            **columns,
+            **{name: np.full(rows, value) for name, value in box.items()},
+        }
+    )

@@ -1,0 +1,67 @@
+"""Calls into the Rust core: threads, progress bars and errors."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from . import _core
+from ._checks import whole
+
+Report: TypeAlias = Callable[[float], None]
+Locate: TypeAlias = Callable[[int | None, Sequence[int]], str]
+
+_BAR_DELAY = 1.0
+
+
+def set_threads(n: int | None) -> None:
+    """Use `n` threads. Results are the same for every number.
+
+    The default, which `None` restores, is `RAYON_NUM_THREADS`, then `OMP_NUM_THREADS`, then the
+    number of cores.
+    """
+    _core.set_threads(0 if n is None else whole("n", n, 1, 1024))
+
+
+def get_threads() -> int:
+    """The number of threads in use."""
+    return _core.get_threads()
+
+
+def _by_position(sample: int | None, objects: Sequence[int]) -> str:
+    return f"rows {' and '.join(map(str, objects))} " if objects else ""
+
+
+@contextmanager
+def running(
+    total: float = 1, progress: bool = False, locate: Locate = _by_position
+) -> Iterator[Report]:
+    """The callback for a core call on `total` samples. `locate` names what the core refuses."""
+    start = time.monotonic()
+    bar: Any = None
+
+    def report(done: float) -> None:
+        nonlocal bar
+        if bar is None and progress and time.monotonic() - start > _BAR_DELAY:
+            from tqdm.auto import tqdm
+
+            # None shows the bar on a terminal only.
+            bar = tqdm(
+                total=total,
+                initial=min(done, total),
+                leave=False,
+                disable=False if "ipykernel" in sys.modules else None,
+                bar_format="{l_bar}{bar}| {n:.0f}/{total:.0f} samples [{elapsed}<{remaining}]",
+            )
+        if bar is not None:
+            bar.update(min(done, total) - bar.n)
+
+    try:
+        yield report
+    except _core.Refusal as refusal:
+        message, sample, objects = refusal.args
+        raise ValueError(locate(sample, objects) + message) from None
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,120 @@
+"""Features of disk configurations."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from .. import _core
+from .._box import BoxLike
+from .._checks import listed, whole
+from .._runtime import running
+from .._samples import Samples, wide
+from .._types import Names, Table
+from ._orders import MultiOrder, column_name, multi_orders
+from ._table import read
+
+Overlaps: TypeAlias = Literal["error", "merge", "drop", "allow"]
+
+_MAX_VALUES = 500_000_000
+
+
+def structural_sums(
+    table: Table,
+    *,
+    order: int | Iterable[Sequence[int]] = 10,
+    parts: Names = ("re", "im"),
+    overlaps: Overlaps = "error",
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
+) -> pl.DataFrame:
+    """The structural sums of each sample, in columns such as `e_2_re` and `e_3_3_im`.
+
+    With weights w = r² / Σr², t₀ = 1 and tⱼ = pⱼ − tⱼ₋₁, the sum of multi-order (p₁, …, pₙ) is
+
+        Σ w₀^t₀ E_p₁(a₀ − a₁) w₁^t₁ conj(E_p₂(a₁ − a₂)) w₂^t₂ E_p₃(a₂ − a₃) … wₙ^tₙ
+
+    over all chains of n + 1 disks, in the box rescaled to unit area (Nawalaniec, eq. 2.1).
+
+    Args:
+        table: `x`, `y` and `radius`. Without radii, or with all zero, points weigh the same.
+        order: q for all of X_q (287 sums for 10; at most 16), or a list of multi-orders such as
+            `[(2,), (3, 3)]`, which costs only what it needs.
+        parts: Any of `"re"`, `"im"`, `"abs"` and `"arg"`.
+        overlaps: What to do with two disks whose centres are nearer than 3/4 of the sum of their
+            radii, or of which one lies inside the other: raise an `"error"`, `"merge"` them into
+            one with the area of their union, `"drop"` the smaller, or `"allow"` it.
+        box: The periodic box, for a table without box columns.
+        by: The key columns that tell samples apart; `sample` by default.
+        keep: Per-sample columns to carry along, besides `label` and `source`.
+        progress: Whether a long call shows a bar.
+    """
+    chosen = _chosen(order) if isinstance(order, Iterable) else whole("order", order)
+    plan, names = _plan(chosen, tuple(listed(parts)))
+    samples = Samples(table, by, keep)
+    if len(samples) * len(names) > _MAX_VALUES:
+        raise ValueError(
+            f"{len(samples):,} samples of {len(names):,} columns are more than "
+            f"{_MAX_VALUES:,} values: work in batches"
+        )
+    with samples.running(progress) as report:
+        values = _core.structural_sums(read(samples, box), plan, listed(parts), overlaps, report)
+    return samples.frame(wide(names, values))
+
+
+def irregularity(
+    table: Table,
+    *,
+    overlaps: Overlaps = "error",
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
+) -> pl.DataFrame:
+    """Each sample's `irregularity`, μ = log[(1 − e₃₃)(1 + e₈₈)]: 0 for the hexagonal array.
+
+    Compare it only between samples of one concentration. Arguments are as in `structural_sums`.
+    """
+    samples = Samples(table, by, keep)
+    with samples.running(progress) as report:
+        values = _core.irregularity(read(samples, box), overlaps, report)
+    return samples.frame({"irregularity": values})
+
+
+def summary(
+    table: Table, *, box: BoxLike | None = None, by: Names | None = None, keep: Names = ()
+) -> pl.DataFrame:
+    """Each sample's `n`, `concentration`, `radius_mean` and `polydispersity`.
+
+    The polydispersity is the standard deviation of the radii over their mean.
+    """
+    samples = Samples(table, by, keep)
+    with samples.running(False) as report:
+        values = _core.disk_summary(read(samples, box), report)
+    names = ("concentration", "radius_mean", "polydispersity")
+    return samples.frame({"n": samples.sizes, **dict(zip(names, values, strict=True))})
+
+
+def _chosen(orders: Iterable[Sequence[int]]) -> tuple[MultiOrder, ...]:
+    orders = list(orders)
+    if not all(np.ndim(order) == 1 for order in orders):
+        raise ValueError(
+            f"order is {orders!r}, but must be a number or a list of multi-orders, "
+            "such as [(2,), (3, 3)]"
+        )
+    return tuple(dict.fromkeys(tuple(whole("a degree", p, 2) for p in order) for order in orders))
+
+
+@lru_cache(maxsize=16)
+def _plan(
+    order: int | tuple[MultiOrder, ...], parts: tuple[str, ...]
+) -> tuple[_core.Plan, list[str]]:
+    if not parts:
+        raise ValueError('parts is empty, but must hold some of "re", "im", "abs" and "arg"')
+    orders = multi_orders(order) if isinstance(order, int) else order
+    with running():
+        return _core.Plan(orders), [column_name(p, part) for p in orders for part in parts]

@@ -1,0 +1,51 @@
+"""Tables of disks, to and from the core."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from .._box import BoxLike, edges_of
+from .._draws import generated
+from .._samples import Batch, Samples
+from .._types import Floats, Ints
+
+Radii: TypeAlias = Literal["identical", "uniform", "normal"] | ArrayLike
+
+MAX_DISKS = 10_000_000
+COLUMNS = ("x", "y", "radius")
+
+
+def radii_of(samples: Samples) -> Floats:
+    """The `radius` column, or zeros for bare points."""
+    if "radius" in samples:
+        return samples.column("radius")
+    for name in samples.columns:
+        # Taking these for bare points would give the sums of equal disks without a word.
+        if name.strip().lower() in ("r", "radius", "radii", "diameter"):
+            raise ValueError(
+                f"the table has {name!r} but no column 'radius': make one from it, "
+                "or drop it to treat the disks as bare points"
+            )
+    return np.zeros(samples.rows.height)
+
+
+def read(samples: Samples, box: BoxLike | None) -> Batch:
+    """The disks of `samples`, for the core."""
+    return samples.batch(["x", "y", radii_of(samples)], samples.edges(box))
+
+
+def write(numbers: Ints, values: Floats, edges: Floats) -> pl.DataFrame:
+    """The table of what a generator in the core returned."""
+    return generated(numbers, dict(zip(COLUMNS, values, strict=True)), edges)
+
+
+def law(radii: Radii) -> str | Floats:
+    """A law's name, or the radii given."""
+    return radii if isinstance(radii, str) else np.asarray(radii, dtype=np.float64).ravel()
+
+
+def cell(box: BoxLike | None) -> Floats:
+    """A generator's box: the unit square, unless one is given."""
+    return np.eye(2) if box is None else edges_of(box, 2)

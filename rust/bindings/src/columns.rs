@@ -1,0 +1,124 @@
+//! Flat columns to samples, and back.
+
+use std::ops::Range;
+
+use mesostruct::{PeriodicBox, Progress, Result, Stream, samples};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn};
+use pyo3::prelude::*;
+
+use crate::runtime::{Report, run};
+
+pub type Column<'py, T = f64> = PyReadonlyArray1<'py, T>;
+pub type Array<'py, T = f64> = Bound<'py, PyArray1<T>>;
+pub type Matrix<'py, T = f64> = Bound<'py, PyArray2<T>>;
+
+/// A table's rows, sorted into samples: offsets, columns, and each sample's edge vectors.
+#[derive(FromPyObject)]
+pub struct Batch<'py>(Column<'py, i64>, Vec<Column<'py>>, PyReadonlyArrayDyn<'py, f64>);
+
+/// One sample of a [`Batch`].
+pub struct Sample<'a> {
+    pub number: usize,
+    pub rows: Range<usize>,
+    columns: &'a [&'a [f64]],
+    edges: &'a [f64],
+}
+
+impl<'a> Sample<'a> {
+    pub fn column(&self, k: usize) -> &'a [f64] {
+        &self.columns[k][self.rows.clone()]
+    }
+
+    /// The first `D` columns, row by row.
+    pub fn points<const D: usize>(&self) -> Vec<[f64; D]> {
+        let axes: [_; D] = std::array::from_fn(|k| self.column(k));
+        (0..self.rows.len()).map(|i| axes.map(|axis| axis[i])).collect()
+    }
+
+    pub fn cell<const D: usize>(&self) -> Result<PeriodicBox<D>> {
+        let edges = &self.edges[self.number * D * D..];
+        PeriodicBox::new(std::array::from_fn(|k| std::array::from_fn(|j| edges[k * D + j])))
+    }
+}
+
+impl Batch<'_> {
+    /// Runs `job` on every sample.
+    pub fn map<T: Send>(
+        &self,
+        report: &Report,
+        job: impl Fn(&Sample, &Progress) -> Result<T> + Sync,
+    ) -> PyResult<Vec<T>> {
+        let (offsets, edges) = (self.0.as_slice()?, self.2.as_slice()?);
+        let columns = self.1.iter().map(Column::as_slice).collect::<std::result::Result<Vec<_>, _>>()?;
+        run(report, |progress| {
+            samples::map(offsets.len() - 1, |number| {
+                progress.check()?;
+                let rows = offsets[number] as usize..offsets[number + 1] as usize;
+                job(&Sample { number, rows, columns: &columns, edges }, progress)
+            })
+        })
+    }
+}
+
+/// A seed, and the numbers of the samples to draw.
+#[derive(FromPyObject)]
+pub struct Draws<'py>(pub u64, pub Column<'py, i64>);
+
+impl Draws<'_> {
+    /// Runs `job` with each sample's position and stream.
+    pub fn map<T: Send>(
+        &self,
+        report: &Report,
+        job: impl Fn(usize, &mut Stream, &Progress) -> Result<T> + Sync,
+    ) -> PyResult<Vec<T>> {
+        let (seed, numbers) = (self.0, self.1.as_slice()?);
+        run(report, |progress| {
+            samples::map(numbers.len(), |k| {
+                progress.check()?;
+                job(k, &mut Stream::new(seed, numbers[k] as u64), progress)
+            })
+        })
+    }
+}
+
+/// Equally long `rows` as an array with one row for each of their columns, which Polars takes
+/// without a copy.
+pub fn transposed<'py, T: Element + Copy + Default>(
+    py: Python<'py>,
+    rows: &[impl AsRef<[T]>],
+) -> PyResult<Matrix<'py, T>> {
+    let (n, width) = (rows.len(), rows.first().map_or(0, |row| row.as_ref().len()));
+    let mut values = vec![T::default(); n * width];
+    for (band, rows) in rows.chunks(32).enumerate() {
+        for column in 0..width {
+            for (slot, row) in values[column * n + band * 32..].iter_mut().zip(rows) {
+                *slot = row.as_ref()[column];
+            }
+        }
+    }
+    values.into_pyarray(py).reshape([width, n])
+}
+
+pub fn indices(py: Python<'_>, values: Vec<usize>) -> Array<'_, i64> {
+    values.into_iter().map(|value| value as i64).collect::<Vec<_>>().into_pyarray(py)
+}
+
+#[pyfunction]
+fn group<'py>(keys: Column<'py, i64>) -> PyResult<(Array<'py, i64>, Option<Array<'py, i64>>)> {
+    let samples::Groups { offsets, order } = samples::group(keys.as_slice()?);
+    Ok((indices(keys.py(), offsets), order.map(|order| indices(keys.py(), order))))
+}
+
+/// A row whose id has already occurred in its sample, if there is one.
+#[pyfunction]
+fn repeated(ids: Column<i64>, offsets: Column<i64>) -> PyResult<Option<usize>> {
+    let ids = ids.as_slice()?;
+    Ok(offsets.as_slice()?.windows(2).find_map(|ends| {
+        let (start, end) = (ends[0] as usize, ends[1] as usize);
+        Some(start + samples::repeated(&ids[start..end])?)
+    }))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    crate::export!(module: group, repeated)
+}

@@ -1,0 +1,203 @@
+//! `mesostruct.disks`.
+
+use mesostruct::disks::{self, Disks, Overlaps, Radii, Shape, Start, Step, orders};
+use mesostruct::{Complex64, PeriodicBox, Result};
+use numpy::{IntoPyArray, PyArrayMethods};
+use pyo3::prelude::*;
+
+use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, transposed};
+use crate::runtime::{Report, choose, refusal};
+
+type Edges = [[f64; 2]; 2];
+
+fn read(sample: &Sample) -> Result<Disks> {
+    Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())
+}
+
+/// The columns x, y and radius of all `samples`.
+fn write<'py, 'a>(py: Python<'py>, samples: impl Iterator<Item = &'a Disks> + Clone) -> PyResult<Matrix<'py>> {
+    let n = samples.clone().map(|disks| disks.radii().len()).sum();
+    let mut values = Vec::with_capacity(3 * n);
+    for k in 0..2 {
+        samples.clone().for_each(|disks| values.extend(disks.centers().iter().map(|center| center[k])));
+    }
+    samples.for_each(|disks| values.extend(disks.radii()));
+    values.into_pyarray(py).reshape([3, n])
+}
+
+#[derive(FromPyObject)]
+enum Law<'py> {
+    Named(String),
+    Given(Column<'py>),
+}
+
+impl Law<'_> {
+    fn radii(&self) -> PyResult<Radii> {
+        let laws = [("identical", Radii::Identical), ("uniform", Radii::Uniform), ("normal", Radii::Normal)];
+        match self {
+            Self::Named(name) => choose("radii", name, &laws),
+            Self::Given(radii) => Ok(Radii::Given(radii.as_slice()?.to_vec())),
+        }
+    }
+}
+
+fn step_law(name: &str) -> PyResult<Step> {
+    choose("step", name, &[("uniform", Step::Uniform), ("centered", Step::Centered), ("edges", Step::Edges)])
+}
+
+fn remedy(name: &str) -> PyResult<Overlaps> {
+    use Overlaps::{Allow, Drop, Error, Merge};
+    choose("overlaps", name, &[("error", Error), ("merge", Merge), ("drop", Drop), ("allow", Allow)])
+}
+
+#[pyfunction]
+fn multi_orders(family: &str, q: usize) -> PyResult<Vec<orders::MultiOrder>> {
+    let families: [(_, fn(_) -> _); 4] = [
+        ("M", orders::all),
+        ("G", orders::independent),
+        ("X", orders::independent_up_to),
+        ("X'", orders::pairs_up_to),
+    ];
+    choose("family", family, &families)?(q).map_err(refusal)
+}
+
+#[pyclass(frozen)]
+struct Plan(disks::Plan);
+
+#[pymethods]
+impl Plan {
+    #[new]
+    fn new(orders: Vec<orders::MultiOrder>) -> PyResult<Self> {
+        disks::Plan::new(orders).map(Self).map_err(refusal)
+    }
+}
+
+#[pyfunction]
+fn structural_sums<'py>(
+    batch: Batch<'py>,
+    plan: &Plan,
+    parts: Vec<String>,
+    overlaps: &str,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let known: [(_, fn(Complex64) -> f64); 4] =
+        [("re", |z| z.re), ("im", |z| z.im), ("abs", Complex64::norm), ("arg", Complex64::arg)];
+    let parts: Vec<_> = parts.iter().map(|part| choose("a part", part, &known)).collect::<PyResult<_>>()?;
+    let overlaps = remedy(overlaps)?;
+    let rows = batch.map(&report, |sample, progress| {
+        let sums = disks::structural_sums(&overlaps.apply(read(sample)?)?, &plan.0, progress)?;
+        let mut row = Vec::with_capacity(sums.len() * parts.len());
+        for sum in sums {
+            row.extend(parts.iter().map(|part| part(sum)));
+        }
+        Ok(row)
+    })?;
+    transposed(report.py(), &rows)
+}
+
+#[pyfunction]
+fn irregularity<'py>(batch: Batch<'py>, overlaps: &str, report: Report<'py>) -> PyResult<Array<'py>> {
+    let overlaps = remedy(overlaps)?;
+    let values =
+        batch.map(&report, |sample, progress| disks::irregularity(&overlaps.apply(read(sample)?)?, progress))?;
+    Ok(values.into_pyarray(report.py()))
+}
+
+#[pyfunction]
+fn disk_summary<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let rows = batch.map(&report, |sample, _| {
+        let summary = read(sample)?.summary();
+        Ok([summary.concentration, summary.radius_mean, summary.polydispersity])
+    })?;
+    transposed(report.py(), &rows)
+}
+
+#[pyfunction]
+fn rsa<'py>(
+    draws: Draws<'py>,
+    edges: Edges,
+    n: usize,
+    concentration: f64,
+    radii: Law<'py>,
+    shape: Option<(Vec<[f64; 2]>, Vec<f64>)>,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let (law, cell) = (radii.radii()?, PeriodicBox::new(edges).map_err(refusal)?);
+    let shape = shape.map(|(centers, radii)| Shape::new(&centers, &radii)).transpose().map_err(refusal)?;
+    let samples = draws.map(&report, |_, stream, progress| {
+        let radii = law.draw(n, concentration, &cell, stream)?;
+        match &shape {
+            Some(shape) => disks::rsa_of_shape(&cell, shape, &radii, concentration, stream, progress),
+            None => disks::rsa(&cell, &radii, stream, progress),
+        }
+    })?;
+    write(report.py(), samples.iter())
+}
+
+#[pyfunction]
+fn poisson<'py>(draws: Draws<'py>, edges: Edges, n: usize, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let samples = draws.map(&report, |_, stream, _| disks::poisson(n, &PeriodicBox::new(edges)?, stream))?;
+    write(report.py(), samples.iter())
+}
+
+#[pyfunction]
+fn disk_array(
+    py: Python<'_>,
+    hexagonal: bool,
+    n: usize,
+    concentration: f64,
+    edges: Option<Edges>,
+) -> PyResult<(Matrix<'_>, Edges)> {
+    let array = if hexagonal { disks::Array::Hexagonal } else { disks::Array::Square };
+    let built = edges.map(PeriodicBox::new).transpose().and_then(|cell| array.build(n, concentration, cell));
+    let built = built.map_err(refusal)?;
+    Ok((write(py, [&built].into_iter())?, built.cell().edges()))
+}
+
+#[pyfunction]
+fn random_walk<'py>(
+    draws: Draws<'py>,
+    edges: Edges,
+    n: usize,
+    concentration: f64,
+    radii: Law<'py>,
+    start: &str,
+    step: &str,
+    cycles: Vec<usize>,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let (law, step, cell) = (radii.radii()?, step_law(step)?, PeriodicBox::new(edges).map_err(refusal)?);
+    let starts =
+        [("auto", Start::Auto), ("rsa", Start::Rsa), ("array", Start::Array), ("compressed", Start::Compressed)];
+    let start = choose("start", start, &starts)?;
+    let walks = draws.map(&report, |_, stream, progress| {
+        let radii = law.draw(n, concentration, &cell, stream)?;
+        let placed = start.place(&cell, &radii, stream, &progress.share(0.1))?;
+        disks::random_walk(&placed, step, &cycles, stream, &progress.share(0.9))
+    })?;
+    write(report.py(), walks.iter().flatten())
+}
+
+/// Walks each sample of `batch` once for each of its equal share of the `draws`.
+#[pyfunction]
+fn random_walk_from<'py>(
+    draws: Draws<'py>,
+    batch: Batch<'py>,
+    step: &str,
+    cycles: Vec<usize>,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let (step, starts) = (step_law(step)?, batch.map(&report, |sample, _| read(sample))?);
+    let walks = draws.map(&report, |k, stream, progress| {
+        disks::random_walk(&starts[k % starts.len()], step, &cycles, stream, progress)
+    })?;
+    write(report.py(), walks.iter().flatten())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Plan>()?;
+    crate::export!(
+        module: multi_orders, structural_sums, irregularity, disk_summary, rsa, poisson, disk_array,
+        random_walk, random_walk_from
+    )
+}

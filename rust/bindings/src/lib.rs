@@ -1,0 +1,29 @@
+//! The private module `mesostruct._core`: flat columns and offsets in, flat columns out.
+
+// PyO3 hands over arguments by value, one for each Python argument.
+#![allow(clippy::needless_pass_by_value, clippy::too_many_arguments)]
+
+mod columns;
+mod disks;
+mod lattice;
+mod runtime;
+
+use pyo3::prelude::*;
+
+/// Adds the named functions to a module.
+macro_rules! export {
+    ($module:ident: $($function:ident),+) => {{
+        $($module.add_function(wrap_pyfunction!($function, $module)?)?;)+
+        Ok(())
+    }};
+}
+use export;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    runtime::register(module)?;
+    columns::register(module)?;
+    lattice::register(module)?;
+    disks::register(module)
+}

@@ -1,0 +1,320 @@
+//! Products with `E_p` by visiting every pair.
+//!
+//! Only ℘ and `E_3` are stored, and only for one triangle. Each `E_p` is formed from them a small
+//! tile at a time, and meets all of its sources while it is in the first-level cache.
+
+use std::cell::Cell;
+
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use num_complex::Complex64;
+use rayon::prelude::*;
+
+use super::plan::Product;
+use super::vectors::{Operator, ROWS, Strip, Vectors};
+use crate::lattice::weierstrass::{Polynomial, Weierstrass};
+use crate::lattice::{Lattice, Series};
+use crate::simd::{Complexes, LANES, level, load, splat, store};
+use crate::{Progress, Result};
+
+/// Square blocks of pairs in a tile, side by side.
+const BLOCKS: usize = 2;
+const COLUMNS: usize = BLOCKS * ROWS;
+
+/// Up to this many disks the triangle is stored (256 MB); beyond, it is computed for each stage.
+const STORED: usize = 4096;
+
+/// From this many disks on, one sample is worth several threads.
+const PARALLEL: usize = 384;
+
+/// ℘ and `E_3`, real and imaginary parts, between a strip and each disk of another.
+type Block = [[Strip; 4]; ROWS];
+
+thread_local! {
+    /// The last small triangle's memory. Faulting in fresh pages would double a sample's time.
+    static SPARE: Cell<Vec<Block>> = const { Cell::new(Vec::new()) };
+}
+
+pub struct Direct {
+    kernel: Kernel,
+    triangle: Vec<Block>,
+}
+
+struct Kernel {
+    centers: Vec<[f64; 2]>,
+    weierstrass: Weierstrass,
+    /// Indexed by degree − 2.
+    polynomials: Vec<Polynomial>,
+    diagonals: Vec<Complex64>,
+    /// Replaces a polynomial that would cancel.
+    series: Vec<Option<Series>>,
+}
+
+impl Direct {
+    /// The operator for `centers`, in the lattice's own unit, up to `degree`.
+    pub fn new(
+        lattice: &Lattice,
+        centers: Vec<[f64; 2]>,
+        degree: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
+        // A polynomial's error grows as (π / period)ᵖ, which near neighbours outweigh unless the
+        // disks are few.
+        let sparse = (centers.len() as f64) < 16.0 * lattice.tau.im;
+        let kernel = Kernel {
+            weierstrass: Weierstrass::new(lattice),
+            polynomials: Polynomial::up_to(lattice, degree),
+            diagonals: (2..=degree).map(|p| lattice.sum(p)).collect(),
+            series: (2..=degree).map(|p| (sparse && p > 10).then(|| Series::new(lattice, p))).collect(),
+            centers,
+        };
+        let n = kernel.centers.len();
+        let strips = if n <= STORED { n.div_ceil(ROWS) } else { 0 };
+        let mut triangle = SPARE.take();
+        triangle.resize(strips * (strips + 1) / 2, Block::default());
+        let mut rest = triangle.as_mut_slice();
+        let rows: Vec<_> = (1..=strips).filter_map(|length| rest.split_off_mut(..length)).collect();
+        rows.into_par_iter().with_min_len(grain(n)).try_for_each(|blocks| {
+            let row = blocks.len() - 1;
+            for (column, block) in blocks.iter_mut().enumerate() {
+                dispatch!(level(), simd => evaluate(simd, &kernel, row, column, block));
+            }
+            progress.check()
+        })?;
+        Ok(Self { kernel, triangle })
+    }
+}
+
+impl Drop for Direct {
+    fn drop(&mut self) {
+        if size_of::<Block>() * self.triangle.capacity() < 80 << 20 {
+            SPARE.set(std::mem::take(&mut self.triangle));
+        }
+    }
+}
+
+/// The fewest strips that a thread takes.
+fn grain(disks: usize) -> usize {
+    if disks < PARALLEL { usize::MAX } else { 1 }
+}
+
+/// Up to four products with one matrix, which share its loads.
+struct Group<'a> {
+    products: &'a [Product],
+    /// For each disk, then each product: the source's real and imaginary part, and their sum.
+    sources: Vec<[f64; 3]>,
+}
+
+impl Operator for Direct {
+    fn apply(
+        &mut self,
+        products: &[Product],
+        sources: &Vectors,
+        targets: &mut Vectors,
+        progress: &Progress,
+    ) -> Result<()> {
+        let n = self.kernel.centers.len();
+        let groups: Vec<_> = products
+            .chunk_by(|a, b| a.degree == b.degree)
+            .flat_map(|same| same.chunks(same.len().div_ceil(same.len().div_ceil(4))))
+            .map(|products| {
+                let mut packed = vec![[0.0; 3]; n * products.len()];
+                for (k, product) in products.iter().enumerate() {
+                    for (disk, slots) in packed.chunks_exact_mut(products.len()).enumerate() {
+                        let z = sources.get(product.source, disk);
+                        slots[k] = [z.re, z.im, z.re + z.im];
+                    }
+                }
+                Group { products, sources: packed }
+            })
+            .collect();
+        let share = 1.0 / n.div_ceil(ROWS) as f64;
+        let strips = targets.strips.par_chunks_mut(targets.count).enumerate().with_min_len(grain(n));
+        strips.try_for_each_init(Scratch::default, |scratch, (row, targets)| {
+            dispatch!(level(), simd => sweep(simd, self, &groups, row, targets, scratch));
+            if n < (row + 1) * ROWS {
+                for part in targets.as_flattened_mut() {
+                    part.0[n % ROWS..].fill(0.0);
+                }
+            }
+            if n < PARALLEL { Ok(()) } else { progress.advance(share) }
+        })?;
+        progress.advance(f64::from(n < PARALLEL))
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    blocks: [Block; BLOCKS],
+    /// One matrix's tile: real part, imaginary part and their sum, for each column.
+    tile: [[Strip; 3]; COLUMNS],
+}
+
+/// Fills `block` for the disks of strip `row` less those of strip `column`.
+#[simd]
+fn evaluate<S: Simd>(simd: S, kernel: &Kernel, row: usize, column: usize, block: &mut Block) {
+    let mut axes = [Strip::default(); 2];
+    for (lane, center) in kernel.centers[row * ROWS..].iter().take(ROWS).enumerate() {
+        (axes[0].0[lane], axes[1].0[lane]) = (center[0], center[1]);
+    }
+    for (center, [a, b, c, d]) in kernel.centers[column * ROWS..].iter().zip(block) {
+        let other = Complexes::splat(simd, Complex64::new(center[0], center[1]));
+        for at in (0..ROWS).step_by(S::f64s::LEN) {
+            let z = Complexes::load(simd, &axes[0].0, &axes[1].0, at) - other;
+            let [wp, e3] = kernel.weierstrass.at(simd, z);
+            wp.store(&mut a.0, &mut b.0, at);
+            e3.store(&mut c.0, &mut d.0, at);
+        }
+    }
+}
+
+/// The block across the diagonal: ℘ is even and `E_3` is odd.
+#[inline(always)]
+fn mirror<S: Simd>(simd: S, from: &Block, into: &mut Block) {
+    let width = S::f64s::LEN;
+    for part in 0..4 {
+        let sign = if part < 2 { 1.0 } else { -1.0 };
+        for i in (0..ROWS).step_by(width) {
+            for j in (0..ROWS).step_by(width) {
+                let mut square = [splat(simd, 0.0); LANES];
+                for k in 0..width {
+                    square[k] = load(simd, &from[i + k][part].0, j) * sign;
+                }
+                for _ in 0..width.ilog2() {
+                    let before = square;
+                    for k in 0..width / 2 {
+                        (square[2 * k], square[2 * k + 1]) = before[k].interleave(before[k + width / 2]);
+                    }
+                }
+                for k in 0..width {
+                    store::<S>(square[k], &mut into[j + k][part].0, i);
+                }
+            }
+        }
+    }
+}
+
+/// Every product of a stage, for the disks of strip `row`.
+#[simd]
+fn sweep<S: Simd>(
+    simd: S,
+    direct: &Direct,
+    groups: &[Group],
+    row: usize,
+    targets: &mut [[Strip; 2]],
+    scratch: &mut Scratch,
+) {
+    let Direct { kernel, triangle } = direct;
+    let n = kernel.centers.len();
+    for first in (0..n).step_by(COLUMNS) {
+        let width = COLUMNS.min(n - first);
+        let mut blocks = [&[][..]; BLOCKS];
+        for (k, spare) in scratch.blocks.iter_mut().enumerate().take(width.div_ceil(ROWS)) {
+            let column = first / ROWS + k;
+            blocks[k] = if triangle.is_empty() {
+                evaluate(simd, kernel, row, column, spare);
+                spare
+            } else if column <= row {
+                &triangle[row * (row + 1) / 2 + column]
+            } else {
+                mirror(simd, &triangle[column * (column + 1) / 2 + row], spare);
+                spare
+            };
+        }
+        let (tile, mut formed) = (&mut scratch.tile[..width], 0);
+        for Group { products, sources } in groups {
+            if formed != products[0].degree {
+                formed = products[0].degree;
+                form(simd, kernel, formed, [row * ROWS, first], blocks, tile);
+            }
+            let sources = &sources[first * products.len()..];
+            // Two vectors of rows need the 32 registers that come with the widest lanes.
+            match (S::f64s::LEN == LANES, products.len()) {
+                (true, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
+                (true, 2) => multiply::<S, 2, 2>(simd, tile, products, sources, targets),
+                (true, 3) => multiply::<S, 2, 3>(simd, tile, products, sources, targets),
+                (true, _) => multiply::<S, 2, 4>(simd, tile, products, sources, targets),
+                (false, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
+                (false, 2) => multiply::<S, 1, 2>(simd, tile, products, sources, targets),
+                (false, 3) => multiply::<S, 1, 3>(simd, tile, products, sources, targets),
+                (false, _) => multiply::<S, 1, 4>(simd, tile, products, sources, targets),
+            }
+        }
+    }
+}
+
+/// Fills `tile` with `E_degree`, from the disks `top` and `left` on.
+#[inline(always)]
+fn form<S: Simd>(
+    simd: S,
+    kernel: &Kernel,
+    degree: usize,
+    [top, left]: [usize; 2],
+    blocks: [&[[Strip; 4]]; BLOCKS],
+    tile: &mut [[Strip; 3]],
+) {
+    let (polynomial, width) = (&kernel.polynomials[degree - 2], S::f64s::LEN);
+    for (block, columns) in blocks.into_iter().zip(tile.chunks_mut(ROWS)) {
+        for ([a, b, c, d], [re, im, sum]) in block.iter().zip(columns) {
+            for at in (0..ROWS).step_by(2 * width) {
+                let next = at + width;
+                let wp = [Complexes::load(simd, &a.0, &b.0, at), Complexes::load(simd, &a.0, &b.0, next)];
+                let e3 = [Complexes::load(simd, &c.0, &d.0, at), Complexes::load(simd, &c.0, &d.0, next)];
+                for (value, at) in polynomial.at(simd, wp, e3).into_iter().zip([at, next]) {
+                    value.store(&mut re.0, &mut im.0, at);
+                    store::<S>(value.re + value.im, &mut sum.0, at);
+                }
+            }
+        }
+    }
+    let (right, bottom) = (left + tile.len(), kernel.centers.len().min(top + ROWS));
+    let mut set = |i: usize, j: usize, z: Complex64| {
+        let [re, im, sum] = &mut tile[j - left];
+        (re.0[i - top], im.0[i - top], sum.0[i - top]) = (z.re, z.im, z.re + z.im);
+    };
+    if let Some(series) = &kernel.series[degree - 2] {
+        for (i, j) in (top..bottom).flat_map(|i| (left..right).map(move |j| (i, j))) {
+            let [x, y] = crate::vector::sub(kernel.centers[i], kernel.centers[j]);
+            set(i, j, series.at(Complex64::new(x, y)));
+        }
+    }
+    for i in top.max(left)..bottom.min(right) {
+        set(i, i, kernel.diagonals[degree - 2]);
+    }
+}
+
+/// Adds the tile times `M` sources to their targets, `V` vectors of rows at a time. Gauss' trick
+/// takes three real products for a complex one.
+#[inline(always)]
+fn multiply<S: Simd, const V: usize, const M: usize>(
+    simd: S,
+    tile: &[[Strip; 3]],
+    products: &[Product],
+    sources: &[[f64; 3]],
+    targets: &mut [[Strip; 2]],
+) {
+    let width = S::f64s::LEN;
+    for top in (0..ROWS).step_by(V * width) {
+        let mut sums = [[[splat(simd, 0.0); V]; 3]; M];
+        for (column, sources) in tile.iter().zip(sources.as_chunks::<M>().0) {
+            for part in 0..3 {
+                let mut entries = [splat(simd, 0.0); V];
+                for v in 0..V {
+                    entries[v] = load(simd, &column[part].0, top + v * width);
+                }
+                for m in 0..M {
+                    for v in 0..V {
+                        sums[m][part][v] = entries[v].mul_add(sources[m][part], sums[m][part][v]);
+                    }
+                }
+            }
+        }
+        for m in 0..M {
+            let ([re, im], [a, b, c]) = (&mut targets[products[m].target], sums[m]);
+            for v in 0..V {
+                let (at, product) = (top + v * width, Complexes { re: a[v] - b[v], im: c[v] - a[v] - b[v] });
+                (Complexes::load(simd, &re.0, &im.0, at) + product).store(&mut re.0, &mut im.0, at);
+            }
+        }
+    }
+}

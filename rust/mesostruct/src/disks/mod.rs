@@ -1,0 +1,23 @@
+//! Disk composites: generators, and structural sums after Nawalaniec, *Classifying and analysis
+//! of random composites using structural sums feature vector*.
+
+mod arrays;
+mod configuration;
+mod direct;
+pub mod orders;
+mod overlaps;
+mod plan;
+mod radii;
+mod rsa;
+mod sums;
+mod vectors;
+mod walk;
+
+pub use arrays::{Array, poisson};
+pub use configuration::{Disks, MAX_DISKS, Summary};
+pub use overlaps::Overlaps;
+pub use plan::Plan;
+pub use radii::Radii;
+pub use rsa::{Shape, rsa, rsa_of_shape};
+pub use sums::{irregularity, structural_sums};
+pub use walk::{Start, Step, random_walk};

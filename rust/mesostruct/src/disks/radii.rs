@@ -1,0 +1,61 @@
+//! The sizes of generated disks.
+
+use std::f64::consts::PI;
+
+use super::MAX_DISKS;
+use crate::error::{positive, within};
+use crate::vector::largest;
+use crate::{Error, PeriodicBox, Result, Stream};
+
+/// A law of radii, up to a common factor.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Radii {
+    /// All the same.
+    Identical,
+    /// Uniform on [1, 5].
+    Uniform,
+    /// Normal with mean 3 and σ = 2/3, cut at ±3σ.
+    Normal,
+    /// These, one for each disk.
+    Given(Vec<f64>),
+}
+
+impl Radii {
+    /// `n` radii, scaled so that the disks cover `concentration` of `cell`.
+    ///
+    /// # Errors
+    /// If `n` or `concentration` is out of range, or the given radii are not `n` positive numbers.
+    pub fn draw(
+        &self,
+        n: usize,
+        concentration: f64,
+        cell: &PeriodicBox<2>,
+        stream: &mut Stream,
+    ) -> Result<Vec<f64>> {
+        within("n", n, 1..=MAX_DISKS)?;
+        let sizes: Vec<f64> = match self {
+            Self::Identical => vec![1.0; n],
+            Self::Uniform => (0..n).map(|_| 1.0 + 4.0 * stream.uniform()).collect(),
+            Self::Normal => (0..n).map(|_| 3.0 + 2.0 / 3.0 * stream.cut_normal()).collect(),
+            Self::Given(radii) if radii.len() == n => {
+                radii.iter().map(|&r| positive("a radius", r)).collect::<Result<_>>()?
+            }
+            Self::Given(radii) => {
+                return Err(Error::argument("the number of radii", radii.len(), format!("n = {n}")));
+            }
+        };
+        let factor = scale_to(&sizes, concentration, cell)?;
+        Ok(sizes.iter().map(|size| size * factor).collect())
+    }
+}
+
+/// The factor that makes disks of radii `sizes` cover `concentration` of `cell`.
+pub(crate) fn scale_to(sizes: &[f64], concentration: f64, cell: &PeriodicBox<2>) -> Result<f64> {
+    if !(1e-9..1.0).contains(&concentration) {
+        let allowed = "the share of the area that disks cover, at least 1e-9 and below 1";
+        return Err(Error::argument("concentration", concentration, allowed));
+    }
+    let ((unit, cell), most) = (cell.normalized()?, largest(sizes));
+    let area = PI * sizes.iter().map(|r| (r / most) * (r / most)).sum::<f64>();
+    Ok((concentration * cell.volume() / area).sqrt() * unit / most)
+}

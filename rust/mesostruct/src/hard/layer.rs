@@ -1,0 +1,204 @@
+//! A cell list for particles of similar size, with each cell one SIMD vector wide.
+
+use std::array::from_fn;
+
+use crate::periodic_box::Basis;
+use crate::simd::LANES;
+use crate::vector::{add, dot, each_between, norm, scale};
+
+/// Particles per cell, on average. More would often overflow a chunk.
+const OCCUPANCY: f64 = 3.6;
+
+/// Up to [`LANES`] particles of one cell. An empty lane has a NaN coordinate.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+pub struct Chunk<const D: usize> {
+    pub axes: [[f64; LANES]; D],
+    pub radii: [f64; LANES],
+}
+
+/// Which lanes of a chunk are taken, and its place in its cell's list. A `next` of 0 ends it.
+#[derive(Debug, Clone, Copy, Default)]
+struct Link {
+    taken: u32,
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Layer<const D: usize> {
+    basis: Basis<D>,
+    shape: [i64; D],
+    /// `per_cell[k] · point` is a coordinate in cells.
+    pub per_cell: [[f64; D]; D],
+    /// How many cells a unit length can span along each axis.
+    pub stretch: [f64; D],
+    /// The largest radius that this layer may hold.
+    pub radius: f64,
+    /// For coordinates −1 to n on each axis: the step in the cell's number, and the image's shift.
+    images: [Vec<(usize, [f64; D])>; D],
+    /// The cells' first chunks, then overflow chunks.
+    chunks: Vec<Chunk<D>>,
+    links: Vec<Link>,
+    spare: Vec<u32>,
+}
+
+impl<const D: usize> Layer<D> {
+    const EMPTY: Chunk<D> = Chunk { axes: [[f64::NAN; LANES]; D], radii: [0.0; LANES] };
+
+    pub fn new(basis: Basis<D>, volume: f64, count: usize, radius: f64) -> Self {
+        let roomy = libm::pow(OCCUPANCY * volume / count as f64, 1.0 / D as f64);
+        let width = roomy.max(2.4 * radius);
+        let shape: [i64; D] = from_fn(|k| {
+            let height = basis.height(k);
+            ((height / width).round() as i64).min((height / (2.1 * radius)) as i64).max(1)
+        });
+        let per_cell: [_; D] = from_fn(|k| scale(basis.inverse[k], shape[k] as f64));
+        let images = from_fn(|k| (-1..=shape[k]).map(|i| image(&basis, shape, k, i)).collect());
+        let cells = shape.iter().product::<i64>() as usize;
+        Self {
+            basis,
+            shape,
+            per_cell,
+            stretch: per_cell.map(norm),
+            radius,
+            images,
+            chunks: vec![Self::EMPTY; cells],
+            links: vec![Link::default(); cells],
+            spare: Vec::new(),
+        }
+    }
+
+    /// Whether the cells round a cell are all different from it.
+    pub fn is_wide(&self) -> bool {
+        self.shape.iter().all(|&n| n > 1)
+    }
+
+    /// The cell of a wrapped point.
+    #[inline(always)]
+    pub fn cell(&self, point: [f64; D]) -> [usize; D] {
+        from_fn(|k| (dot(self.per_cell[k], point) as i32).clamp(0, self.shape[k] as i32 - 1) as usize)
+    }
+
+    /// Stores a wrapped particle, and returns its slot.
+    #[inline(always)]
+    pub fn insert(&mut self, center: [f64; D], radius: f64) -> usize {
+        let cell = self.cell(center);
+        let mut at = (0..D).map(|k| self.images[k][cell[k] + 1].0).sum::<usize>();
+        while self.links[at].taken == (1 << LANES) - 1 {
+            at = self.overflow(at);
+        }
+        let lane = self.links[at].taken.trailing_ones() as usize % LANES;
+        self.links[at].taken |= 1 << lane;
+        for k in 0..D {
+            self.chunks[at].axes[k][lane] = center[k];
+        }
+        self.chunks[at].radii[lane] = radius;
+        at * LANES + lane
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, slot: usize) {
+        let (at, lane) = (slot / LANES, slot % LANES);
+        self.chunks[at].axes[0][lane] = f64::NAN;
+        self.links[at].taken &= !(1 << lane);
+        let Link { taken, previous, next } = self.links[at];
+        if previous != 0 && taken == 0 {
+            self.links[previous as usize - 1].next = next;
+            if next != 0 {
+                self.links[next as usize].previous = previous;
+            }
+            self.spare.push(at as u32);
+        }
+    }
+
+    /// The chunk after the full one `at`, made if need be.
+    #[cold]
+    fn overflow(&mut self, at: usize) -> usize {
+        if self.links[at].next == 0 {
+            let next = self.spare.pop().unwrap_or_else(|| {
+                self.chunks.push(Self::EMPTY);
+                self.links.push(Link::default());
+                self.chunks.len() as u32 - 1
+            });
+            self.links[at].next = next;
+            // One up, as cell 0 may be the previous chunk.
+            self.links[next as usize] = Link { taken: 0, previous: at as u32 + 1, next: 0 };
+        }
+        self.links[at].next as usize
+    }
+
+    /// Visits the chunks of one cell.
+    #[inline(always)]
+    fn each_in(&self, mut at: usize, mut visit: impl FnMut(&Chunk<D>)) {
+        loop {
+            visit(&self.chunks[at]);
+            at = self.links[at].next as usize;
+            if at == 0 {
+                return;
+            }
+        }
+    }
+
+    /// Visits the chunks in and next to `cell`, each with the shift of its image.
+    #[inline(always)]
+    pub fn each_around(&self, cell: [usize; D], mut visit: impl FnMut(&Chunk<D>, [f64; D])) {
+        let around: [&[_]; D] = from_fn(|k| &self.images[k][cell[k]..cell[k] + 3]);
+        for row in 0..3usize.pow(D as u32 - 1) {
+            let (mut first, mut base) = around[1][row % 3];
+            for k in 2..D {
+                let (step, shift) = around[k][row / 3usize.pow(k as u32 - 1) % 3];
+                (first, base) = (first + step, add(base, shift));
+            }
+            for &(step, shift) in around[0] {
+                self.each_in(
+                    first + step,
+                    #[inline(always)]
+                    |chunk| visit(chunk, add(base, shift)),
+                );
+            }
+        }
+    }
+
+    /// Visits every chunk that may touch a ball of `radius` anywhere between two points.
+    #[inline(always)]
+    pub fn each_near(
+        &self,
+        ends: [[f64; D]; 2],
+        radius: f64,
+        mut visit: impl FnMut(&Chunk<D>, [f64; D]),
+    ) {
+        let (mut low, mut high) = ([0; D], [0; D]);
+        for k in 0..D {
+            let (a, b) = (dot(self.per_cell[k], ends[0]), dot(self.per_cell[k], ends[1]));
+            let margin = (radius + self.radius).max(0.0) * self.stretch[k];
+            (low[k], high[k]) = ((a.min(b) - margin).floor() as i64, (a.max(b) + margin).floor() as i64);
+        }
+        each_between(
+            low,
+            high,
+            #[inline(always)]
+            |cell| {
+                let (mut at, mut shift) = (0, [0.0; D]);
+                for k in 0..D {
+                    let (step, period) = match self.images[k].get((cell[k] + 1) as usize) {
+                        Some(&known) => known,
+                        None => image(&self.basis, self.shape, k, cell[k]),
+                    };
+                    (at, shift) = (at + step, add(shift, period));
+                }
+                self.each_in(
+                    at,
+                    #[inline(always)]
+                    |chunk| visit(chunk, shift),
+                );
+            },
+        );
+    }
+}
+
+/// The step in the cell's number, and the shift, for coordinate `i` on axis `k`.
+fn image<const D: usize>(basis: &Basis<D>, shape: [i64; D], k: usize, i: i64) -> (usize, [f64; D]) {
+    let step = i.rem_euclid(shape[k]) * shape[..k].iter().product::<i64>();
+    (step as usize, scale(basis.periods[k], i.div_euclid(shape[k]) as f64))
+}

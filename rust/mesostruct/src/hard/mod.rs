@@ -1,0 +1,11 @@
+//! Hard particles in any dimension: who is in whose way.
+//!
+//! Nothing here fuses a multiplication with an addition or sums across lanes, so a simulation
+//! gives the same bits at every SIMD level.
+
+mod compression;
+mod grid;
+mod layer;
+
+pub use compression::grow;
+pub use grid::Grid;

@@ -1,0 +1,74 @@
+//! Progress and cancellation, shared between workers and whoever watches them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// Fixed-point steps in one sample's work.
+const TICKS: f64 = (1u64 << 30) as f64;
+
+/// How far a computation has come, in samples, and a switch that stops it.
+///
+/// Clones share their state, so one thread can watch or cancel what another runs.
+///
+/// ```
+/// let progress = mesostruct::Progress::default();
+/// progress.share(0.5).advance(0.5)?;
+/// assert_eq!(progress.done(), 0.25);
+/// progress.cancel();
+/// assert!(progress.check().is_err());
+/// # Ok::<(), mesostruct::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Progress {
+    state: Arc<State>,
+    weight: f64,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    ticks: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { state: Arc::default(), weight: 1.0 }
+    }
+}
+
+impl Progress {
+    /// A handle for a stage that makes up `share` of this one's work.
+    #[must_use]
+    pub fn share(&self, share: f64) -> Self {
+        Self { state: self.state.clone(), weight: self.weight * share }
+    }
+
+    /// Records that `share` of the work was done.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`] once cancelled.
+    pub fn advance(&self, share: f64) -> Result<()> {
+        self.state.ticks.fetch_add((share * self.weight * TICKS) as u64, Relaxed);
+        self.check()
+    }
+
+    /// Lets a long loop notice cancellation.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`] once cancelled.
+    pub fn check(&self) -> Result<()> {
+        if self.state.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Samples finished so far, with fractions for those under way.
+    pub fn done(&self) -> f64 {
+        self.state.ticks.load(Relaxed) as f64 / TICKS
+    }
+
+    /// Makes the computation return [`Error::Cancelled`] soon.
+    pub fn cancel(&self) {
+        self.state.cancelled.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,74 @@
+//! Arithmetic on `[f64; D]`, never fused, so that simulations give the same bits everywhere.
+
+use std::array::from_fn;
+
+#[inline(always)]
+pub fn dot<const D: usize>(a: [f64; D], b: [f64; D]) -> f64 {
+    let mut sum = a[0] * b[0];
+    for k in 1..D {
+        sum += a[k] * b[k];
+    }
+    sum
+}
+
+#[inline(always)]
+pub fn norm<const D: usize>(a: [f64; D]) -> f64 {
+    dot(a, a).sqrt()
+}
+
+#[inline(always)]
+pub fn add<const D: usize>(a: [f64; D], b: [f64; D]) -> [f64; D] {
+    from_fn(|k| a[k] + b[k])
+}
+
+#[inline(always)]
+pub fn sub<const D: usize>(a: [f64; D], b: [f64; D]) -> [f64; D] {
+    from_fn(|k| a[k] - b[k])
+}
+
+#[inline(always)]
+pub fn scale<const D: usize>(a: [f64; D], factor: f64) -> [f64; D] {
+    from_fn(|k| a[k] * factor)
+}
+
+/// `a + t b`.
+#[inline(always)]
+pub fn along<const D: usize>(a: [f64; D], t: f64, b: [f64; D]) -> [f64; D] {
+    from_fn(|k| a[k] + t * b[k])
+}
+
+/// `a` turned by the angle whose cosine and sine are `turn`.
+#[inline(always)]
+pub fn rotate(a: [f64; 2], turn: [f64; 2]) -> [f64; 2] {
+    [a[0] * turn[0] - a[1] * turn[1], a[0] * turn[1] + a[1] * turn[0]]
+}
+
+/// The largest magnitude among `values`.
+pub fn largest(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most })
+}
+
+/// A power of two near `length`. Dividing by it is exact, and keeps squares from overflowing.
+pub fn unit_near(length: f64) -> f64 {
+    if length > 0.0 { libm::scalbn(1.0, libm::ilogb(length).clamp(-1020, 1020)) } else { 1.0 }
+}
+
+/// Calls `visit` with every integer vector from `low` to `high`, inclusive.
+#[inline(always)]
+pub fn each_between<const D: usize>(low: [i64; D], high: [i64; D], mut visit: impl FnMut([i64; D])) {
+    if (0..D).any(|k| low[k] > high[k]) {
+        return;
+    }
+    let mut index = low;
+    'next: loop {
+        visit(index);
+        for k in 0..D {
+            if index[k] < high[k] {
+                index[k] += 1;
+                continue 'next;
+            }
+            index[k] = low[k];
+        }
+        return;
+    }
+}
