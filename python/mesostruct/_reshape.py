@@ -24,7 +24,7 @@ def nest(table: Table, *, by: Names | None = None, keep: Names = ()) -> pl.DataF
         return frame
     samples = Samples(frame, by, keep)
     samples.keep += [name for name in BOX_COLUMNS[3] if name in samples]
-    outer = samples.keys()
+    outer = samples.key_columns()
     objects = frame.drop(column.name for column in outer).to_struct(OBJECTS)
     number = samples.spread(pl.Series("number", np.arange(len(samples))))
     lists = pl.DataFrame([number, objects]).group_by("number", maintain_order=True).agg(OBJECTS)

@@ -82,7 +82,9 @@ class Samples:
         sizes = frame[objects].list.len().fill_null(0).to_numpy()
         self.offsets: Ints = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
         if not sizes.all():
-            raise ValueError(f"row {sizes.argmin()} of the nested table is a sample with no objects")
+            raise ValueError(
+                f"row {sizes.argmin()} of the nested table is a sample with no objects"
+            )
         self.rows = frame[objects].explode().struct.unnest()
 
     def _group(self) -> None:
@@ -91,7 +93,9 @@ class Samples:
         for key in keys:
             if key.has_nulls():
                 row = key.is_null().arg_max()
-                raise ValueError(f"the key column {key.name!r} is null in row {row}: fill or drop it")
+                raise ValueError(
+                    f"the key column {key.name!r} is null in row {row}: fill or drop it"
+                )
         if keys:
             self.offsets, self.order = _core.group(codes(keys))
 
@@ -241,7 +245,7 @@ class Samples:
         arrays = [self.column(column) if isinstance(column, str) else column for column in columns]
         return self.offsets, arrays, np.empty(0) if edges is None else edges
 
-    def keys(self) -> list[pl.Series]:
+    def key_columns(self) -> list[pl.Series]:
         """For each sample, its keys and the columns carried along."""
         # In a table without keys, a `label` that varies is the objects' own.
         carried = [c for c in CARRIED if c in self and (self.by or self.varies(c) is None)]
@@ -249,7 +253,7 @@ class Samples:
 
     def frame(self, features: Mapping[str, Any] | pl.DataFrame) -> pl.DataFrame:
         """One row for each sample: its keys, then `features`."""
-        return _beside(self.keys(), features)
+        return _beside(self.key_columns(), features)
 
     def object_frame(self, features: Mapping[str, NDArray[Any]]) -> pl.DataFrame:
         """One row for each row of the table: its keys, then the sorted `features`."""

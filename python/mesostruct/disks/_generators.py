@@ -49,7 +49,9 @@ def rsa(
     with draws.running(progress) as report:
         values = _core.rsa(draws.streams, edges, n, concentration, law(radii), members, report)
     table = write(draws.numbers, values, edges)
-    return table if shape is None else table.insert_column(2, (table["id"] // size).alias("cluster"))
+    return (
+        table if shape is None else table.insert_column(2, (table["id"] // size).alias("cluster"))
+    )
 
 
 def poisson(
@@ -112,5 +114,5 @@ def _members(shape: "Table | ArrayLike") -> tuple[Floats, Floats]:
         return rows[:, :2], rows[:, 2]
     from scipy.spatial import KDTree
 
-    nearest = KDTree(rows).query(rows, k=[2])[0].min() if len(rows) > 1 else 2.0
+    nearest = np.min(KDTree(rows).query(rows, k=[2])[0]) if len(rows) > 1 else 2.0
     return rows, np.full(len(rows), nearest / 2)

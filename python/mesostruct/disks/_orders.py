@@ -1,12 +1,15 @@
 """Multi-orders, and the columns that they name."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
+import numpy as np
+import polars as pl
+
 from .. import _core
-from .._checks import whole
+from .._checks import one_of, whole
 from .._runtime import running
+from .._types import Floats
 
 MultiOrder: TypeAlias = tuple[int, ...]
 
@@ -26,7 +29,19 @@ def column_name(order: Sequence[int], part: str) -> str:
     return "_".join(["e", *map(str, order), part])
 
 
-def order_of(column: str) -> MultiOrder | None:
-    """The multi-order that a column belongs to, if it is a structural sum."""
-    found = re.fullmatch(r"e((?:_\d+)+)_(?:re|im|abs|arg)", column)
-    return tuple(map(int, found[1].split("_")[1:])) if found else None
+def part_of(sums: pl.DataFrame, orders: Sequence[MultiOrder], part: str) -> Floats:
+    """One part of these sums, a column for each, from its own columns or from `re` and `im`."""
+    present = set(sums.columns)
+
+    def columns(part: str) -> Floats | None:
+        names = [column_name(order, part) for order in orders]
+        return sums.select(names).to_numpy() if present.issuperset(names) else None
+
+    if (values := columns(one_of("part", part, ("re", "im", "abs", "arg")))) is not None:
+        return values
+    if (real := columns("re")) is not None and (imaginary := columns("im")) is not None:
+        return np.hypot(real, imaginary) if part == "abs" else np.arctan2(imaginary, real)
+    missing = next(name for p in orders if (name := column_name(p, part)) not in present)
+    raise ValueError(
+        f"the table has no column {missing!r}: compute structural_sums with that order and part"
+    )

@@ -96,7 +96,7 @@ def _walk_from(
     rows = starts.sorted(np.arange(starts.rows.height))[
         np.repeat(starts.offsets[origin], sizes) + within
     ]
-    keys = {key.name: key for key in starts.keys()}
+    keys = {key.name: key for key in starts.key_columns()}
     if copies > 1 and "source" not in keys:
         keys["source"] = keys.get("sample", pl.Series(np.arange(count)))
     keys |= {name: pl.Series(column) for name, column in box_columns(batch[2]).items()}

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use mesostruct::{PeriodicBox, Progress, Result, Stream, samples};
-use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn,
+};
 use pyo3::prelude::*;
 
 use crate::runtime::{Report, run};
@@ -49,7 +51,8 @@ impl Batch<'_> {
         job: impl Fn(&Sample, &Progress) -> Result<T> + Sync,
     ) -> PyResult<Vec<T>> {
         let (offsets, edges) = (self.0.as_slice()?, self.2.as_slice()?);
-        let columns = self.1.iter().map(Column::as_slice).collect::<std::result::Result<Vec<_>, _>>()?;
+        let columns =
+            self.1.iter().map(Column::as_slice).collect::<std::result::Result<Vec<_>, _>>()?;
         run(report, |progress| {
             samples::map(offsets.len() - 1, |number| {
                 progress.check()?;
@@ -104,7 +107,7 @@ pub fn indices(py: Python<'_>, values: Vec<usize>) -> Array<'_, i64> {
 }
 
 #[pyfunction]
-fn group<'py>(keys: Column<'py, i64>) -> PyResult<(Array<'py, i64>, Option<Array<'py, i64>>)> {
+fn group(keys: Column<'_, i64>) -> PyResult<(Array<'_, i64>, Option<Array<'_, i64>>)> {
     let samples::Groups { offsets, order } = samples::group(keys.as_slice()?);
     Ok((indices(keys.py(), offsets), order.map(|order| indices(keys.py(), order))))
 }

@@ -9,17 +9,23 @@ use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, transposed};
 use crate::runtime::{Report, choose, refusal};
 
 type Edges = [[f64; 2]; 2];
+type Part = fn(Complex64) -> f64;
 
 fn read(sample: &Sample) -> Result<Disks> {
     Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())
 }
 
 /// The columns x, y and radius of all `samples`.
-fn write<'py, 'a>(py: Python<'py>, samples: impl Iterator<Item = &'a Disks> + Clone) -> PyResult<Matrix<'py>> {
+fn write<'py, 'a>(
+    py: Python<'py>,
+    samples: impl Iterator<Item = &'a Disks> + Clone,
+) -> PyResult<Matrix<'py>> {
     let n = samples.clone().map(|disks| disks.radii().len()).sum();
     let mut values = Vec::with_capacity(3 * n);
     for k in 0..2 {
-        samples.clone().for_each(|disks| values.extend(disks.centers().iter().map(|center| center[k])));
+        samples
+            .clone()
+            .for_each(|disks| values.extend(disks.centers().iter().map(|center| center[k])));
     }
     samples.for_each(|disks| values.extend(disks.radii()));
     values.into_pyarray(py).reshape([3, n])
@@ -33,7 +39,11 @@ enum Law<'py> {
 
 impl Law<'_> {
     fn radii(&self) -> PyResult<Radii> {
-        let laws = [("identical", Radii::Identical), ("uniform", Radii::Uniform), ("normal", Radii::Normal)];
+        let laws = [
+            ("identical", Radii::Identical),
+            ("uniform", Radii::Uniform),
+            ("normal", Radii::Normal),
+        ];
         match self {
             Self::Named(name) => choose("radii", name, &laws),
             Self::Given(radii) => Ok(Radii::Given(radii.as_slice()?.to_vec())),
@@ -42,12 +52,20 @@ impl Law<'_> {
 }
 
 fn step_law(name: &str) -> PyResult<Step> {
-    choose("step", name, &[("uniform", Step::Uniform), ("centered", Step::Centered), ("edges", Step::Edges)])
+    choose(
+        "step",
+        name,
+        &[("uniform", Step::Uniform), ("centered", Step::Centered), ("edges", Step::Edges)],
+    )
 }
 
 fn remedy(name: &str) -> PyResult<Overlaps> {
     use Overlaps::{Allow, Drop, Error, Merge};
-    choose("overlaps", name, &[("error", Error), ("merge", Merge), ("drop", Drop), ("allow", Allow)])
+    choose(
+        "overlaps",
+        name,
+        &[("error", Error), ("merge", Merge), ("drop", Drop), ("allow", Allow)],
+    )
 }
 
 #[pyfunction]
@@ -80,9 +98,10 @@ fn structural_sums<'py>(
     overlaps: &str,
     report: Report<'py>,
 ) -> PyResult<Matrix<'py>> {
-    let known: [(_, fn(Complex64) -> f64); 4] =
+    let known: [(_, Part); 4] =
         [("re", |z| z.re), ("im", |z| z.im), ("abs", Complex64::norm), ("arg", Complex64::arg)];
-    let parts: Vec<_> = parts.iter().map(|part| choose("a part", part, &known)).collect::<PyResult<_>>()?;
+    let parts: Vec<_> =
+        parts.iter().map(|part| choose("a part", part, &known)).collect::<PyResult<_>>()?;
     let overlaps = remedy(overlaps)?;
     let rows = batch.map(&report, |sample, progress| {
         let sums = disks::structural_sums(&overlaps.apply(read(sample)?)?, &plan.0, progress)?;
@@ -96,10 +115,15 @@ fn structural_sums<'py>(
 }
 
 #[pyfunction]
-fn irregularity<'py>(batch: Batch<'py>, overlaps: &str, report: Report<'py>) -> PyResult<Array<'py>> {
+fn irregularity<'py>(
+    batch: Batch<'py>,
+    overlaps: &str,
+    report: Report<'py>,
+) -> PyResult<Array<'py>> {
     let overlaps = remedy(overlaps)?;
-    let values =
-        batch.map(&report, |sample, progress| disks::irregularity(&overlaps.apply(read(sample)?)?, progress))?;
+    let values = batch.map(&report, |sample, progress| {
+        disks::irregularity(&overlaps.apply(read(sample)?)?, progress)
+    })?;
     Ok(values.into_pyarray(report.py()))
 }
 
@@ -123,11 +147,14 @@ fn rsa<'py>(
     report: Report<'py>,
 ) -> PyResult<Matrix<'py>> {
     let (law, cell) = (radii.radii()?, PeriodicBox::new(edges).map_err(refusal)?);
-    let shape = shape.map(|(centers, radii)| Shape::new(&centers, &radii)).transpose().map_err(refusal)?;
+    let shape =
+        shape.map(|(centers, radii)| Shape::new(&centers, &radii)).transpose().map_err(refusal)?;
     let samples = draws.map(&report, |_, stream, progress| {
         let radii = law.draw(n, concentration, &cell, stream)?;
         match &shape {
-            Some(shape) => disks::rsa_of_shape(&cell, shape, &radii, concentration, stream, progress),
+            Some(shape) => {
+                disks::rsa_of_shape(&cell, shape, &radii, concentration, stream, progress)
+            }
             None => disks::rsa(&cell, &radii, stream, progress),
         }
     })?;
@@ -135,8 +162,14 @@ fn rsa<'py>(
 }
 
 #[pyfunction]
-fn poisson<'py>(draws: Draws<'py>, edges: Edges, n: usize, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    let samples = draws.map(&report, |_, stream, _| disks::poisson(n, &PeriodicBox::new(edges)?, stream))?;
+fn poisson<'py>(
+    draws: Draws<'py>,
+    edges: Edges,
+    n: usize,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let samples =
+        draws.map(&report, |_, stream, _| disks::poisson(n, &PeriodicBox::new(edges)?, stream))?;
     write(report.py(), samples.iter())
 }
 
@@ -149,7 +182,10 @@ fn disk_array(
     edges: Option<Edges>,
 ) -> PyResult<(Matrix<'_>, Edges)> {
     let array = if hexagonal { disks::Array::Hexagonal } else { disks::Array::Square };
-    let built = edges.map(PeriodicBox::new).transpose().and_then(|cell| array.build(n, concentration, cell));
+    let built = edges
+        .map(PeriodicBox::new)
+        .transpose()
+        .and_then(|cell| array.build(n, concentration, cell));
     let built = built.map_err(refusal)?;
     Ok((write(py, [&built].into_iter())?, built.cell().edges()))
 }
@@ -166,9 +202,14 @@ fn random_walk<'py>(
     cycles: Vec<usize>,
     report: Report<'py>,
 ) -> PyResult<Matrix<'py>> {
-    let (law, step, cell) = (radii.radii()?, step_law(step)?, PeriodicBox::new(edges).map_err(refusal)?);
-    let starts =
-        [("auto", Start::Auto), ("rsa", Start::Rsa), ("array", Start::Array), ("compressed", Start::Compressed)];
+    let (law, step, cell) =
+        (radii.radii()?, step_law(step)?, PeriodicBox::new(edges).map_err(refusal)?);
+    let starts = [
+        ("auto", Start::Auto),
+        ("rsa", Start::Rsa),
+        ("array", Start::Array),
+        ("compressed", Start::Compressed),
+    ];
     let start = choose("start", start, &starts)?;
     let walks = draws.map(&report, |_, stream, progress| {
         let radii = law.draw(n, concentration, &cell, stream)?;

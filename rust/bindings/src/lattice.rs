@@ -9,7 +9,11 @@ use crate::columns::{Array, Column};
 use crate::runtime::{Report, run};
 
 #[pyfunction]
-fn lattice_sums<'py>(edges: [[f64; 2]; 2], order: usize, report: Report<'py>) -> PyResult<Array<'py, Complex64>> {
+fn lattice_sums(
+    edges: [[f64; 2]; 2],
+    order: usize,
+    report: Report<'_>,
+) -> PyResult<Array<'_, Complex64>> {
     let sums = run(&report, |_| Lattice::new(&PeriodicBox::new(edges)?)?.sums(order))?;
     Ok(sums.into_pyarray(report.py()))
 }
@@ -22,7 +26,9 @@ fn eisenstein<'py>(
     report: Report<'py>,
 ) -> PyResult<Array<'py, Complex64>> {
     let z = z.as_slice()?;
-    let values = run(&report, |progress| Lattice::new(&PeriodicBox::new(edges)?)?.eisenstein(n, z, progress))?;
+    let values = run(&report, |progress| {
+        Lattice::new(&PeriodicBox::new(edges)?)?.eisenstein(n, z, progress)
+    })?;
     Ok(values.into_pyarray(report.py()))
 }
 
@@ -34,7 +40,8 @@ fn weierstrass<'py>(
     report: Report<'py>,
 ) -> PyResult<Array<'py, Complex64>> {
     let (z, function) = (z.as_slice()?, if derivative { Lattice::wp_prime } else { Lattice::wp });
-    let values = run(&report, |progress| function(&Lattice::new(&PeriodicBox::new(edges)?)?, z, progress))?;
+    let values =
+        run(&report, |progress| function(&Lattice::new(&PeriodicBox::new(edges)?)?, z, progress))?;
     Ok(values.into_pyarray(report.py()))
 }
 

@@ -38,7 +38,9 @@ impl Pool {
 
 fn pool() -> PyResult<Arc<ThreadPool>> {
     let mut state = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, pool)) = state.running.as_ref().filter(|running| running.0 == std::process::id()) {
+    if let Some((_, pool)) =
+        state.running.as_ref().filter(|running| running.0 == std::process::id())
+    {
         return Ok(pool.clone());
     }
     state.stop();
@@ -73,14 +75,19 @@ fn simd_width() -> usize {
 pub type Report<'py> = Bound<'py, PyAny>;
 
 /// Runs `job` on the pool, while this thread polls signals and reports progress.
-pub fn run<T: Send>(report: &Report, job: impl FnOnce(&Progress) -> Result<T> + Send) -> PyResult<T> {
+pub fn run<T: Send>(
+    report: &Report,
+    job: impl FnOnce(&Progress) -> Result<T> + Send,
+) -> PyResult<T> {
     let (pool, progress) = (pool()?, Progress::default());
     let (py, report) = (report.py(), report.as_unbound());
     let outcome = py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
             let progress = &progress;
-            scope.spawn(move |_| drop(sender.send(catch_unwind(AssertUnwindSafe(|| job(progress))))));
+            scope.spawn(move |_| {
+                drop(sender.send(catch_unwind(AssertUnwindSafe(|| job(progress)))));
+            });
             loop {
                 match receiver.recv_timeout(POLL) {
                     Err(RecvTimeoutError::Timeout) => Python::attach(|py| {
@@ -93,7 +100,9 @@ pub fn run<T: Send>(report: &Report, job: impl FnOnce(&Progress) -> Result<T> + 
             }
         })
     })?;
-    outcome.ok_or_else(|| PyRuntimeError::new_err("a bug in mesostruct: please report it"))?.map_err(refusal)
+    outcome
+        .ok_or_else(|| PyRuntimeError::new_err("a bug in mesostruct: please report it"))?
+        .map_err(refusal)
 }
 
 pub fn refusal(error: Error) -> PyErr {

@@ -160,7 +160,8 @@ impl<const D: usize> Tree<D> {
         let (mut first, mut last) = ([0; D], [0; D]);
         for k in (0..D).filter(|&k| self.basis.periodic[k]) {
             let row = self.basis.inverse[k];
-            let (center, span) = (dot(row, middle), dot(row.map(f64::abs), half) + reach * norm(row));
+            let (center, span) =
+                (dot(row, middle), dot(row.map(f64::abs), half) + reach * norm(row));
             (first[k], last[k]) = ((center - span).floor() as i64, (center + span).floor() as i64);
         }
         into.axes.iter_mut().for_each(Vec::clear);
@@ -261,7 +262,13 @@ fn split<const D: usize>(points: &mut [([f64; D], u32)], start: usize, nodes: &m
         }
     }
     let at = nodes.len();
-    nodes.push(Node { low, high, start: start as u32, end: (start + points.len()) as u32, skip: 0 });
+    nodes.push(Node {
+        low,
+        high,
+        start: start as u32,
+        end: (start + points.len()) as u32,
+        skip: 0,
+    });
     if points.len() > LEAF {
         let widths = sub(high, low);
         let axis = (0..D).fold(0, |widest, k| if widths[k] > widths[widest] { k } else { widest });
@@ -284,7 +291,8 @@ mod tests {
         let mut stream = Stream::new(1, 0);
         for (lx, ly, xy, n) in [(1.0, 1.0, 0.0, 200), (1.0, 0.2, 3.4, 60), (0.2, 0.3, 0.1, 1)] {
             let cell = PeriodicBox::planar(lx, ly, xy).unwrap();
-            let points: Vec<_> = (0..n).map(|_| [stream.uniform(), stream.uniform() * ly]).collect();
+            let points: Vec<_> =
+                (0..n).map(|_| [stream.uniform(), stream.uniform() * ly]).collect();
             let mut counts = vec![0; n];
             let count = |i: usize, _: &Neighbor<2>| {
                 counts[i] += 1;
@@ -295,7 +303,8 @@ mod tests {
                 let mut expected = 0;
                 each_between([-25, -5], [25, 5], |[i, j]| {
                     let shift = [i as f64 * lx + j as f64 * xy, j as f64 * ly];
-                    expected += points.iter().filter(|&&b| norm(sub(add(b, shift), a)) < 0.45).count();
+                    expected +=
+                        points.iter().filter(|&&b| norm(sub(add(b, shift), a)) < 0.45).count();
                 });
                 assert_eq!(count + 1, expected);
             }

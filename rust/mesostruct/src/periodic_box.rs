@@ -42,7 +42,8 @@ impl<const D: usize> PeriodicBox<D> {
             if edges[k][k].is_nan() || edges[k][k] < f64::MIN_POSITIVE {
                 return Err(Error::argument("a box length", edges[k][k], "positive"));
             }
-            if edges[k][..k].iter().any(|tilt| !tilt.is_finite()) || largest(&edges[k][k + 1..]) > 0.0
+            if edges[k][..k].iter().any(|tilt| !tilt.is_finite())
+                || largest(&edges[k][k + 1..]) > 0.0
             {
                 let form = "finite in its tilts, and zero after its length";
                 return Err(Error::argument("a box edge", edges[k], form));

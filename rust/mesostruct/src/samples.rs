@@ -53,7 +53,7 @@ pub fn group(keys: &[i64]) -> Groups {
 
 /// The position of an id that occurs twice in `ids`, if any does.
 pub fn repeated(ids: &[i64]) -> Option<usize> {
-    if ids.windows(2).fold(true, |rising, pair| rising & (pair[0] < pair[1])) {
+    if ids.is_sorted_by(|a, b| a < b) {
         return None;
     }
     let mut sorted = ids.to_vec();

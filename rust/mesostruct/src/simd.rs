@@ -90,8 +90,8 @@ pub(crate) fn sinh_cosh<S: Simd>(t: S::f64s) -> (S::f64s, S::f64s) {
     let square = rest * rest;
     let sinh = rest * horner::<S, 7>(square, &const { taylor(1, 1.0) });
     let cosh = horner::<S, 7>(square, &const { taylor(0, 1.0) });
-    let up = S::f64s::from_bits((k + SHIFT).to_bits() << 52);
-    let down = S::f64s::from_bits((splat(t.token(), SHIFT) - k).to_bits() << 52);
+    let up = ((k + SHIFT).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>();
+    let down = ((-k + SHIFT).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>();
     (sinh.mul_add(up + down, cosh * (up - down)), cosh.mul_add(up + down, sinh * (up - down)))
 }
 

@@ -55,7 +55,11 @@ pub fn unit_near(length: f64) -> f64 {
 
 /// Calls `visit` with every integer vector from `low` to `high`, inclusive.
 #[inline(always)]
-pub fn each_between<const D: usize>(low: [i64; D], high: [i64; D], mut visit: impl FnMut([i64; D])) {
+pub fn each_between<const D: usize>(
+    low: [i64; D],
+    high: [i64; D],
+    mut visit: impl FnMut([i64; D]),
+) {
     if (0..D).any(|k| low[k] > high[k]) {
         return;
     }

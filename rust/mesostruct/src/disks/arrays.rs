@@ -30,7 +30,12 @@ impl Array {
     ///
     /// # Errors
     /// If the disks would overlap, or the array does not fit `cell` without strain.
-    pub fn build(self, n: usize, concentration: f64, cell: Option<PeriodicBox<2>>) -> Result<Disks> {
+    pub fn build(
+        self,
+        n: usize,
+        concentration: f64,
+        cell: Option<PeriodicBox<2>>,
+    ) -> Result<Disks> {
         within("n", n, 1..=MAX_DISKS)?;
         let [lean, height] = self.second_step();
         let cell = cell.map_or_else(|| self.fitting_box(n), Ok)?;
@@ -44,7 +49,8 @@ impl Array {
             let sine = row as f64 * height / length;
             let turn = [(1.0 - sine * sine).sqrt(), sine];
             let counts = in_steps(&normal, turn, spacing, [lean, height]);
-            let whole = counts.as_flattened().iter().all(|count| (count - count.round()).abs() < 1e-6);
+            let whole =
+                counts.as_flattened().iter().all(|count| (count - count.round()).abs() < 1e-6);
             whole.then(|| counts.map(|edge| edge.map(|count| count.round() as i64)))
         });
         let fit = fit.ok_or_else(|| {
@@ -75,7 +81,8 @@ fn in_steps(cell: &PeriodicBox<2>, turn: [f64; 2], spacing: f64, step: [f64; 2])
 /// The two steps of the lattice in which the box's edges have these integer coordinates.
 fn steps(cell: &PeriodicBox<2>, [[a, b], [c, d]]: [[i64; 2]; 2]) -> [[f64; 2]; 2] {
     let ([first, second], count) = (cell.edges(), (a * d - b * c) as f64);
-    [[d, -b], [-c, a]].map(|[i, j]| add(scale(first, i as f64 / count), scale(second, j as f64 / count)))
+    [[d, -b], [-c, a]]
+        .map(|[i, j]| add(scale(first, i as f64 / count), scale(second, j as f64 / count)))
 }
 
 /// That lattice's sites in the box, half a step off its corner.
@@ -90,7 +97,8 @@ fn sites(cell: &PeriodicBox<2>, [[a, b], [c, d]]: [[i64; 2]; 2]) -> Vec<[f64; 2]
         // In integers, so that wrapping loses nothing.
         let (i, j) = (2 * i + 1, 2 * j + 1);
         let [u, v] = [i * d - j * c, j * a - i * b].map(|k| k.rem_euclid(2 * count) as f64);
-        sites.push(add(scale(first, u / (2 * count) as f64), scale(second, v / (2 * count) as f64)));
+        sites
+            .push(add(scale(first, u / (2 * count) as f64), scale(second, v / (2 * count) as f64)));
     });
     sites
 }

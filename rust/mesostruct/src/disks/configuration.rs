@@ -103,11 +103,16 @@ impl Disks {
     }
 
     /// The particles of a `grid` over the normalised `cell`, with particle k as disk `order[k]`.
-    pub(crate) fn from_grid(cell: &PeriodicBox<2>, grid: &Grid<2>, order: &[usize]) -> Result<Self> {
+    pub(crate) fn from_grid(
+        cell: &PeriodicBox<2>,
+        grid: &Grid<2>,
+        order: &[usize],
+    ) -> Result<Self> {
         let (unit, normal) = cell.normalized()?;
         let (mut centers, mut radii) = (vec![[0.0; 2]; order.len()], vec![0.0; order.len()]);
         for (k, &i) in order.iter().enumerate() {
-            (centers[i], radii[i]) = (scale(normal.wrap(grid.center(k)), unit), grid.radius(k) * unit);
+            (centers[i], radii[i]) =
+                (scale(normal.wrap(grid.center(k)), unit), grid.radius(k) * unit);
         }
         Self::new(*cell, centers, radii)
     }

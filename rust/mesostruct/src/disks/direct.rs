@@ -65,7 +65,9 @@ impl Direct {
             weierstrass: Weierstrass::new(lattice),
             polynomials: Polynomial::up_to(lattice, degree),
             diagonals: (2..=degree).map(|p| lattice.sum(p)).collect(),
-            series: (2..=degree).map(|p| (sparse && p > 10).then(|| Series::new(lattice, p))).collect(),
+            series: (2..=degree)
+                .map(|p| (sparse && p > 10).then(|| Series::new(lattice, p)))
+                .collect(),
             centers,
         };
         let n = kernel.centers.len();
@@ -129,7 +131,8 @@ impl Operator for Direct {
             })
             .collect();
         let share = 1.0 / n.div_ceil(ROWS) as f64;
-        let strips = targets.strips.par_chunks_mut(targets.count).enumerate().with_min_len(grain(n));
+        let strips =
+            targets.strips.par_chunks_mut(targets.count).enumerate().with_min_len(grain(n));
         strips.try_for_each_init(Scratch::default, |scratch, (row, targets)| {
             dispatch!(level(), simd => sweep(simd, self, &groups, row, targets, scratch));
             if n < (row + 1) * ROWS {
@@ -146,8 +149,8 @@ impl Operator for Direct {
 #[derive(Default)]
 struct Scratch {
     blocks: [Block; BLOCKS],
-    /// One matrix's tile: real part, imaginary part and their sum, for each column.
-    tile: [[Strip; 3]; COLUMNS],
+    /// One matrix's tile: real and imaginary part, for each column.
+    tile: [[Strip; 2]; COLUMNS],
 }
 
 /// Fills `block` for the disks of strip `row` less those of strip `column`.
@@ -183,7 +186,8 @@ fn mirror<S: Simd>(simd: S, from: &Block, into: &mut Block) {
                 for _ in 0..width.ilog2() {
                     let before = square;
                     for k in 0..width / 2 {
-                        (square[2 * k], square[2 * k + 1]) = before[k].interleave(before[k + width / 2]);
+                        (square[2 * k], square[2 * k + 1]) =
+                            before[k].interleave(before[k + width / 2]);
                     }
                 }
                 for k in 0..width {
@@ -221,20 +225,19 @@ fn sweep<S: Simd>(
                 spare
             };
         }
-        let (tile, mut formed) = (&mut scratch.tile[..width], 0);
+        let mut formed = 0;
         for Group { products, sources } in groups {
             if formed != products[0].degree {
                 formed = products[0].degree;
-                form(simd, kernel, formed, [row * ROWS, first], blocks, tile);
+                form(simd, kernel, formed, [row * ROWS, first], blocks, &mut scratch.tile);
             }
-            let sources = &sources[first * products.len()..];
+            let (tile, sources) = (&scratch.tile[..width], &sources[first * products.len()..]);
             // Two vectors of rows need the 32 registers that come with the widest lanes.
             match (S::f64s::LEN == LANES, products.len()) {
-                (true, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
+                (_, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
                 (true, 2) => multiply::<S, 2, 2>(simd, tile, products, sources, targets),
                 (true, 3) => multiply::<S, 2, 3>(simd, tile, products, sources, targets),
                 (true, _) => multiply::<S, 2, 4>(simd, tile, products, sources, targets),
-                (false, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
                 (false, 2) => multiply::<S, 1, 2>(simd, tile, products, sources, targets),
                 (false, 3) => multiply::<S, 1, 3>(simd, tile, products, sources, targets),
                 (false, _) => multiply::<S, 1, 4>(simd, tile, products, sources, targets),
@@ -251,26 +254,33 @@ fn form<S: Simd>(
     degree: usize,
     [top, left]: [usize; 2],
     blocks: [&[[Strip; 4]]; BLOCKS],
-    tile: &mut [[Strip; 3]],
+    tile: &mut [[Strip; 2]],
 ) {
     let (polynomial, width) = (&kernel.polynomials[degree - 2], S::f64s::LEN);
+    // Long runs of vectors spread the cost of looping over the coefficients.
     for (block, columns) in blocks.into_iter().zip(tile.chunks_mut(ROWS)) {
-        for ([a, b, c, d], [re, im, sum]) in block.iter().zip(columns) {
+        for (from, into) in block.as_chunks::<2>().0.iter().zip(columns.as_chunks_mut::<2>().0) {
             for at in (0..ROWS).step_by(2 * width) {
-                let next = at + width;
-                let wp = [Complexes::load(simd, &a.0, &b.0, at), Complexes::load(simd, &a.0, &b.0, next)];
-                let e3 = [Complexes::load(simd, &c.0, &d.0, at), Complexes::load(simd, &c.0, &d.0, next)];
-                for (value, at) in polynomial.at(simd, wp, e3).into_iter().zip([at, next]) {
-                    value.store(&mut re.0, &mut im.0, at);
-                    store::<S>(value.re + value.im, &mut sum.0, at);
+                let mut wp = [Complexes::splat(simd, Complex64::ZERO); 4];
+                let mut e3 = wp;
+                for v in 0..4 {
+                    let ([a, b, c, d], at) = (&from[v / 2], at + v % 2 * width);
+                    wp[v] = Complexes::load(simd, &a.0, &b.0, at);
+                    e3[v] = Complexes::load(simd, &c.0, &d.0, at);
+                }
+                let values = polynomial.at(simd, wp, e3);
+                for v in 0..4 {
+                    let [re, im] = &mut into[v / 2];
+                    values[v].store(&mut re.0, &mut im.0, at + v % 2 * width);
                 }
             }
         }
     }
-    let (right, bottom) = (left + tile.len(), kernel.centers.len().min(top + ROWS));
+    let (right, bottom) =
+        (kernel.centers.len().min(left + COLUMNS), kernel.centers.len().min(top + ROWS));
     let mut set = |i: usize, j: usize, z: Complex64| {
-        let [re, im, sum] = &mut tile[j - left];
-        (re.0[i - top], im.0[i - top], sum.0[i - top]) = (z.re, z.im, z.re + z.im);
+        let [re, im] = &mut tile[j - left];
+        (re.0[i - top], im.0[i - top]) = (z.re, z.im);
     };
     if let Some(series) = &kernel.series[degree - 2] {
         for (i, j) in (top..bottom).flat_map(|i| (left..right).map(move |j| (i, j))) {
@@ -288,7 +298,7 @@ fn form<S: Simd>(
 #[inline(always)]
 fn multiply<S: Simd, const V: usize, const M: usize>(
     simd: S,
-    tile: &[[Strip; 3]],
+    tile: &[[Strip; 2]],
     products: &[Product],
     sources: &[[f64; 3]],
     targets: &mut [[Strip; 2]],
@@ -297,14 +307,16 @@ fn multiply<S: Simd, const V: usize, const M: usize>(
     for top in (0..ROWS).step_by(V * width) {
         let mut sums = [[[splat(simd, 0.0); V]; 3]; M];
         for (column, sources) in tile.iter().zip(sources.as_chunks::<M>().0) {
+            let mut entries = [[splat(simd, 0.0); 3]; V];
+            for v in 0..V {
+                let z = Complexes::load(simd, &column[0].0, &column[1].0, top + v * width);
+                entries[v] = [z.re, z.im, z.re + z.im];
+            }
             for part in 0..3 {
-                let mut entries = [splat(simd, 0.0); V];
-                for v in 0..V {
-                    entries[v] = load(simd, &column[part].0, top + v * width);
-                }
                 for m in 0..M {
                     for v in 0..V {
-                        sums[m][part][v] = entries[v].mul_add(sources[m][part], sums[m][part][v]);
+                        sums[m][part][v] =
+                            entries[v][part].mul_add(sources[m][part], sums[m][part][v]);
                     }
                 }
             }
@@ -312,7 +324,8 @@ fn multiply<S: Simd, const V: usize, const M: usize>(
         for m in 0..M {
             let ([re, im], [a, b, c]) = (&mut targets[products[m].target], sums[m]);
             for v in 0..V {
-                let (at, product) = (top + v * width, Complexes { re: a[v] - b[v], im: c[v] - a[v] - b[v] });
+                let (at, product) =
+                    (top + v * width, Complexes { re: a[v] - b[v], im: c[v] - a[v] - b[v] });
                 (Complexes::load(simd, &re.0, &im.0, at) + product).store(&mut re.0, &mut im.0, at);
             }
         }

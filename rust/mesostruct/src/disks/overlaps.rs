@@ -113,7 +113,11 @@ fn check_fit(disks: &Disks, most: f64) -> Result<()> {
     let (concentration, radius) = (disks.summary().concentration, largest(disks.radii()));
     let mend = "check the box, and that `radius` is a radius in the same unit";
     if concentration > most {
-        return Err(Error::argument("the concentration", concentration, format!("below 1: {mend}")));
+        return Err(Error::argument(
+            "the concentration",
+            concentration,
+            format!("below 1: {mend}"),
+        ));
     }
     if 2.0 * DEEP * radius / unit > cell.basis().shortest() {
         return Err(Error::argument("a radius", radius, format!("below half a period: {mend}")));

@@ -76,7 +76,10 @@ impl Plan {
             let cost = |&at: &usize| {
                 let [left, right] = cut_at(chain, at);
                 let heavier = left.iter().sum::<usize>().max(right.iter().sum());
-                (heavier, needs(chain, at).into_iter().filter(|half| !halves.contains(half)).count())
+                (
+                    heavier,
+                    needs(chain, at).into_iter().filter(|half| !halves.contains(half)).count(),
+                )
             };
             *cut = (1..chain.len()).min_by_key(cost).unwrap_or(1);
             halves.extend(needs(chain, *cut));
@@ -123,21 +126,28 @@ fn needs(chain: &[usize], at: usize) -> BTreeSet<Vec<usize>> {
     halves.iter().flat_map(|half| (2..=half.len()).map(|end| half[..end].to_vec())).collect()
 }
 
-/// Products that feed others run as early as they can. All the rest wait for the last stage, so
-/// that most matrices are formed once only.
+/// Products that feed others run as early as they can. The rest wait for the last product
+/// with their matrix, so that it is formed as seldom as possible.
 fn schedule(number: &BTreeMap<&[usize], usize>) -> Vec<Stage> {
     let feeders: BTreeSet<_> = number.keys().map(|half| &half[..half.len() - 1]).collect();
     let depth = number.keys().map(|half| half.len() - 1).max().unwrap_or(0);
     let mut stages = vec![Stage::default(); depth];
+    let degree = |half: &[usize]| half[half.len() - 2] + half[half.len() - 1];
+    let mut last = [0; orders::MAX_DEGREE + 1];
+    for half in number.keys() {
+        last[degree(half)] = last[degree(half)].max(half.len() - 1);
+    }
     for (&half, &target) in number {
         let links = half.len() - 1;
-        let stage = &mut stages[if feeders.contains(half) { links } else { depth } - 1];
-        let wanted = Source { product: number.get(&half[..links]).copied(), power: half[links - 1] };
+        let stage =
+            &mut stages[if feeders.contains(half) { links } else { last[degree(half)] } - 1];
+        let wanted =
+            Source { product: number.get(&half[..links]).copied(), power: half[links - 1] };
         let source = stage.sources.iter().position(|&known| known == wanted).unwrap_or_else(|| {
             stage.sources.push(wanted);
             stage.sources.len() - 1
         });
-        stage.products.push(Product { degree: half[links - 1] + half[links], source, target });
+        stage.products.push(Product { degree: degree(half), source, target });
     }
     for stage in &mut stages {
         stage.products.sort_by_key(|product| product.degree);

@@ -41,7 +41,11 @@ impl Radii {
                 radii.iter().map(|&r| positive("a radius", r)).collect::<Result<_>>()?
             }
             Self::Given(radii) => {
-                return Err(Error::argument("the number of radii", radii.len(), format!("n = {n}")));
+                return Err(Error::argument(
+                    "the number of radii",
+                    radii.len(),
+                    format!("n = {n}"),
+                ));
             }
         };
         let factor = scale_to(&sizes, concentration, cell)?;

@@ -32,7 +32,8 @@ impl Shape {
     pub fn new(centers: &[[f64; 2]], radii: &[f64]) -> Result<Self> {
         radii.iter().try_for_each(|&radius| positive("a radius in shape", radius).map(drop))?;
         let most = largest(radii);
-        let offsets: Vec<_> = centers.iter().map(|&c| scale(sub(c, centers[0]), 1.0 / most)).collect();
+        let offsets: Vec<_> =
+            centers.iter().map(|&c| scale(sub(c, centers[0]), 1.0 / most)).collect();
         let side = 4.0 * (largest(offsets.as_flattened()) + 1.0);
         let radii = radii.iter().map(|radius| radius / most).collect();
         let alone = Disks::new(PeriodicBox::planar(side, side, 0.0)?, offsets, radii)?;
@@ -95,7 +96,8 @@ fn adsorb(
     order.sort_by(|&i, &j| sizes[j].total_cmp(&sizes[i]));
     let sizes: Vec<_> = order.iter().map(|&i| sizes[i] / unit).collect();
     let radii = member_radii(&sizes, shape);
-    let concentration = std::f64::consts::PI * radii.iter().map(|r| r * r).sum::<f64>() / normal.volume();
+    let concentration =
+        std::f64::consts::PI * radii.iter().map(|r| r * r).sum::<f64>() / normal.volume();
     // The margin is six standard deviations of one sample's jamming point.
     let hopeless = members == 1
         && sizes[n - 1] > 0.999 * sizes[0]
@@ -103,8 +105,10 @@ fn adsorb(
     if !hopeless && 2.0 * sizes[0] <= normal.basis().shortest() {
         for _ in 0..(10_000 / radii.len()).clamp(1, 30) {
             let mut grid = Grid::new(&normal, &radii);
-            if dispatch!(level(), simd => fill(simd, &normal, &mut grid, &sizes, shape, stream, progress))? {
-                let order: Vec<_> = order.iter().flat_map(|i| i * members..(i + 1) * members).collect();
+            if dispatch!(level(), simd => fill(simd, &normal, &mut grid, &sizes, shape, stream, progress))?
+            {
+                let order: Vec<_> =
+                    order.iter().flat_map(|i| i * members..(i + 1) * members).collect();
                 progress.advance(1.0)?;
                 return Disks::from_grid(cell, &grid, &order);
             }
@@ -133,7 +137,8 @@ fn fill<S: Simd>(
     for (k, &size) in sizes.iter().enumerate() {
         // What is known to be full holds only for disks no smaller than `floor`.
         if size < floor {
-            (room, floor) = (Room::whole(basis), sizes[(k + sizes.len() / 32).min(sizes.len() - 1)]);
+            (room, floor) =
+                (Room::whole(basis), sizes[(k + sizes.len() / 32).min(sizes.len() - 1)]);
         }
         let wraps = members.len() > 1 && 2.0 * span * size > basis.shortest();
         if k.is_multiple_of(1024) {
@@ -151,7 +156,8 @@ fn fill<S: Simd>(
                 progress.check()?;
             }
             let anchor = room.draw(stream);
-            let turn = if members.len() > 1 { scale(stream.direction(), size) } else { [size, 0.0] };
+            let turn =
+                if members.len() > 1 { scale(stream.direction(), size) } else { [size, 0.0] };
             for &(offset, radius) in members {
                 if grid.overlaps(simd, add(anchor, rotate(offset, turn)), radius * size) {
                     continue 'tries;
@@ -207,15 +213,25 @@ impl Room {
 
     #[inline(always)]
     fn draw(&self, stream: &mut Stream) -> [f64; 2] {
-        self.point(self.voxels[stream.below(self.voxels.len())], [stream.uniform(), stream.uniform()])
+        self.point(
+            self.voxels[stream.below(self.voxels.len())],
+            [stream.uniform(), stream.uniform()],
+        )
     }
 
     /// Splits the voxels, and drops those in which no disk of `radius` can be centred.
     #[inline(always)]
-    fn refine<S: Simd>(&mut self, simd: S, grid: &Grid<2>, radius: f64, progress: &Progress) -> Result<()> {
+    fn refine<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: &Grid<2>,
+        radius: f64,
+        progress: &Progress,
+    ) -> Result<()> {
         let lengths = self.basis.periods.map(norm);
         let width = (lengths[0] * lengths[1] / (8 * grid.len() + 1) as f64).sqrt();
-        let parts = if self.divisions == [1; 2] { lengths.map(|l| (l / width) as u64 + 2) } else { [2; 2] };
+        let parts =
+            if self.divisions == [1; 2] { lengths.map(|l| (l / width) as u64 + 2) } else { [2; 2] };
         self.divisions = [self.divisions[0] * parts[0], self.divisions[1] * parts[1]];
         let corners = [[0.5, 0.5], [0.5, -0.5]].map(|corner| norm(self.point([0; 2], corner)));
         let (coarse, mut stop) = (std::mem::take(&mut self.voxels), Ok(()));

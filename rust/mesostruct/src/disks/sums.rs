@@ -105,14 +105,24 @@ fn run(
     let finish = |(k, join): (usize, &Join)| {
         let sum: Complex64 = parts.iter().map(|part| part[k]).sum();
         let sum = if join.power.is_multiple_of(2) { -sum } else { sum };
-        Complex64::new(sum.re, if join.real { 0.0 } else if join.conjugate { -sum.im } else { sum.im })
+        Complex64::new(
+            sum.re,
+            if join.real {
+                0.0
+            } else if join.conjugate {
+                -sum.im
+            } else {
+                sum.im
+            },
+        )
     };
     Ok(plan.joins.iter().enumerate().map(finish).collect())
 }
 
 fn weigh(source: Source, halves: &[[Strip; 2]], powers: &[Strip]) -> [Strip; 2] {
     let weights = powers[source.power - 1];
-    let times = |part: &Strip, sign: f64| Strip(std::array::from_fn(|i| sign * part.0[i] * weights.0[i]));
+    let times =
+        |part: &Strip, sign: f64| Strip(std::array::from_fn(|i| sign * part.0[i] * weights.0[i]));
     match source.product {
         Some(k) => [times(&halves[k][0], 1.0), times(&halves[k][1], -1.0)],
         None => [weights, Strip::default()],
@@ -133,10 +143,12 @@ fn join<S: Simd>(
     for join in joins {
         let mut sum = Complexes::splat(simd, Complex64::ZERO);
         for strip in 0..halves.len() / count {
-            let (halves, weights) = (&halves[strip * count..], &powers[strip * highest + join.power - 1]);
+            let (halves, weights) =
+                (&halves[strip * count..], &powers[strip * highest + join.power - 1]);
             for at in (0..ROWS).step_by(S::f64s::LEN) {
                 let [re, im] = &halves[join.left];
-                let mut term = Complexes::load(simd, &re.0, &im.0, at).scale(load(simd, &weights.0, at));
+                let mut term =
+                    Complexes::load(simd, &re.0, &im.0, at).scale(load(simd, &weights.0, at));
                 if let Some(right) = join.right {
                     let [re, im] = &halves[right];
                     term = term * Complexes::load(simd, &re.0, &im.0, at).conj();

@@ -122,9 +122,7 @@ fn compress(
     let mut walker = Walker::new(&rsa(cell, &small, stream, &progress.share(0.0))?, radii)?;
     let full: Vec<_> = walker.order.iter().map(|&i| radii[i] / unit).collect();
     let (limit, silent) = (walker.limit, progress.share(0.0));
-    let shake = |grid: &mut Grid<2>| {
-        dispatch!(level(), simd => cycle(simd, grid, limit, Step::Centered, stream, &silent))
-    };
+    let shake = |grid: &mut Grid<2>| dispatch!(level(), simd => cycle(simd, grid, limit, Step::Centered, stream, &silent));
     let reached = grow(&mut walker.grid, &full, 100, progress, shake)?;
     reached.then(|| Disks::from_grid(cell, &walker.grid, &walker.order)).transpose()
 }

@@ -49,7 +49,9 @@ impl<const D: usize> Grid<D> {
         let layers: Vec<_> = classes
             .iter()
             .filter(|class| class.0 > 0)
-            .map(|&(count, radius)| Layer::new(basis, cell.volume(), count, radius + 2.0 * Self::SKIN))
+            .map(|&(count, radius)| {
+                Layer::new(basis, cell.volume(), count, radius + 2.0 * Self::SKIN)
+            })
             .collect();
         let plain = layers.len() == 1 && layers[0].is_wide();
         Self { basis, layers, particles: Vec::with_capacity(radii.len()), plain }
@@ -108,7 +110,8 @@ impl<const D: usize> Grid<D> {
                 |chunk, shift| {
                     for at in (0..LANES).step_by(S::f64s::LEN) {
                         let reach = (load(simd, &chunk.radii, at) + radius).max(0.0);
-                        hit |= square_distance(simd, chunk, at, sub(center, shift)).simd_lt(reach * reach);
+                        hit |= square_distance(simd, chunk, at, sub(center, shift))
+                            .simd_lt(reach * reach);
                     }
                 },
             );
@@ -156,7 +159,8 @@ impl<const D: usize> Grid<D> {
         if self.plain {
             // Nearly always, both stops are in the cells next to the particle's own.
             let layer = &self.layers[0];
-            let (cell, mut flight) = (layer.cell(center), Flight::new(simd, center, radius, direction));
+            let (cell, mut flight) =
+                (layer.cell(center), Flight::new(simd, center, radius, direction));
             layer.each_around(
                 cell,
                 #[inline(always)]
@@ -166,9 +170,12 @@ impl<const D: usize> Grid<D> {
             let mut seen = true;
             for k in 0..D {
                 let from = dot(layer.per_cell[k], center) - (cell[k] as f64 + 0.5);
-                let (pace, safe) =
-                    (dot(layer.per_cell[k], direction), 1.5 - (radius + layer.radius) * layer.stretch[k]);
-                seen &= ((from + ahead * pace).abs() <= safe) & ((from - behind * pace).abs() <= safe);
+                let (pace, safe) = (
+                    dot(layer.per_cell[k], direction),
+                    1.5 - (radius + layer.radius) * layer.stretch[k],
+                );
+                seen &=
+                    ((from + ahead * pace).abs() <= safe) & ((from - behind * pace).abs() <= safe);
             }
             if seen {
                 return [ahead, behind];
@@ -275,7 +282,8 @@ impl<S: Simd, const D: usize> Flight<S, D> {
             }
             // The ball itself is neither ahead nor behind.
             let (hit, half) = (chord.simd_gt(0.0), chord.sqrt());
-            self.ahead = (hit & forward.simd_gt(0.0)).select(self.ahead.min(forward - half), self.ahead);
+            self.ahead =
+                (hit & forward.simd_gt(0.0)).select(self.ahead.min(forward - half), self.ahead);
             self.behind =
                 (hit & forward.simd_lt(0.0)).select(self.behind.max(forward + half), self.behind);
         }

@@ -77,7 +77,9 @@ impl<const D: usize> Layer<D> {
     /// The cell of a wrapped point.
     #[inline(always)]
     pub fn cell(&self, point: [f64; D]) -> [usize; D] {
-        from_fn(|k| (dot(self.per_cell[k], point) as i32).clamp(0, self.shape[k] as i32 - 1) as usize)
+        from_fn(|k| {
+            (dot(self.per_cell[k], point) as i32).clamp(0, self.shape[k] as i32 - 1) as usize
+        })
     }
 
     /// Stores a wrapped particle, and returns its slot.
@@ -172,7 +174,8 @@ impl<const D: usize> Layer<D> {
         for k in 0..D {
             let (a, b) = (dot(self.per_cell[k], ends[0]), dot(self.per_cell[k], ends[1]));
             let margin = (radius + self.radius).max(0.0) * self.stretch[k];
-            (low[k], high[k]) = ((a.min(b) - margin).floor() as i64, (a.max(b) + margin).floor() as i64);
+            (low[k], high[k]) =
+                ((a.min(b) - margin).floor() as i64, (a.max(b) + margin).floor() as i64);
         }
         each_between(
             low,

@@ -8,8 +8,9 @@ pub(crate) mod weierstrass;
 
 use std::f64::consts::PI;
 
-use num_complex::Complex64;
+use num_complex::{Complex, Complex64};
 use rayon::prelude::*;
+use twofloat::TwoFloat;
 
 use crate::error::within;
 use crate::{Error, PeriodicBox, Progress, Result};
@@ -116,12 +117,15 @@ impl Lattice {
             let reduced: Vec<_> = chunk.iter().map(|&z| self.reduce(z)).collect::<Result<_>>()?;
             let found = match &fast {
                 Some((weierstrass, polynomial)) => weierstrass.eisenstein(polynomial, &reduced),
-                None => reduced.iter().map(|&z| series.at(z)).collect(),
+                None => {
+                    chunk.iter().map(|z| self.by_series(&series, n as u32, z / self.unit)).collect()
+                }
             };
             for ((slot, z), mut value) in chunk.iter_mut().zip(reduced).zip(found) {
                 if z == Complex64::ZERO {
                     let allowed = "off the lattice, where ℘ has its poles";
-                    value = at_poles.ok_or_else(|| Error::argument("z", (slot.re, slot.im), allowed))?;
+                    value = at_poles
+                        .ok_or_else(|| Error::argument("z", (slot.re, slot.im), allowed))?;
                 }
                 *slot = self.in_callers_units(value, n)?;
             }
@@ -138,17 +142,45 @@ impl Lattice {
             let allowed = "finite, and within 10¹² periods of the origin";
             return Err(Error::argument("z", (given.re, given.im), allowed));
         }
-        let point = z - self.period * self.centered(z / self.period);
-        let [[lx, _], [xy, ly]] = self.cell.edges();
-        let rows = (point.im / ly).round();
-        let columns = ((point.re - rows * xy) / lx).round();
-        // Subtract without rounding, as a pole magnifies any error made here.
-        let (tilt, length) = (rows * xy, columns * lx);
-        let (large, small) = if tilt.abs() > length.abs() { (tilt, length) } else { (length, tilt) };
-        let shift = large + small;
-        let lost = (large - shift + small) + rows.mul_add(xy, -tilt) + columns.mul_add(lx, -length);
-        let rest = Complex64::new(z.re - shift - lost, rows.mul_add(-ly, z.im));
+        let rest = self.nearest_image(z);
         Ok(if rest.l1_norm() <= 4.0 * f64::EPSILON * size { Complex64::ZERO } else { rest })
+    }
+
+    fn nearest_image(&self, z: Complex64) -> Complex64 {
+        rounded(self.exactly(z, self.period * self.centered(z / self.period)))
+    }
+
+    /// The image of `z` that `rough` approximates, without rounding, which a pole would magnify.
+    fn exactly(&self, z: Complex64, rough: Complex64) -> Complex<TwoFloat> {
+        let ([[lx, _], [xy, ly]], pole) = (self.cell.edges(), z - rough);
+        let rows = (pole.im / ly).round();
+        let columns = ((pole.re - rows * xy) / lx).round();
+        let shift = TwoFloat::new_mul(rows, xy) + TwoFloat::new_mul(columns, lx);
+        Complex::new(z.re - shift, z.im - TwoFloat::new_mul(rows, ly))
+    }
+
+    /// `E_n(z)` in our own unit. Midway between poles their terms, up to 2ⁿ, may cancel; they are
+    /// then added in double-double arithmetic.
+    fn by_series(&self, series: &Series, n: u32, z: Complex64) -> Complex64 {
+        let mut near = Vec::new();
+        let far = series.without(self.nearest_image(z), |offset| {
+            let is_near = offset.norm_sqr() < 0.7;
+            near.extend(is_near.then_some(offset * self.period));
+            is_near
+        });
+        let terms = near.iter().map(|offset| offset.inv().powu(n));
+        let value = far + terms.clone().sum::<Complex64>();
+        if terms.map(|term| term.l1_norm()).sum::<f64>() < 50.0 * value.l1_norm() {
+            return value;
+        }
+        let term = |&rough: &Complex64| {
+            // One Newton step doubles the digits of the reciprocal.
+            let (offset, one) = (self.exactly(z, rough), TwoFloat::from(1.0));
+            let guess = rounded(offset).inv();
+            let guess = Complex::new(TwoFloat::from(guess.re), TwoFloat::from(guess.im));
+            (guess + guess * (Complex::from(one) - offset * guess)).powu(n)
+        };
+        far + rounded(near.iter().map(term).sum())
     }
 
     /// The image nearest the origin of a point given in units of the shortest period.
@@ -159,7 +191,8 @@ impl Lattice {
 
     fn in_callers_units(&self, value: Complex64, n: usize) -> Result<Complex64> {
         let exponent = -libm::ilogb(self.unit) * n as i32;
-        let value = Complex64::new(libm::scalbn(value.re, exponent), libm::scalbn(value.im, exponent));
+        let value =
+            Complex64::new(libm::scalbn(value.re, exponent), libm::scalbn(value.im, exponent));
         if value.is_finite() {
             return Ok(value);
         }
@@ -167,4 +200,8 @@ impl Lattice {
             "E_{n} overflows: measure lengths in a smaller unit, or keep away from its poles"
         )))
     }
+}
+
+fn rounded(z: Complex<TwoFloat>) -> Complex64 {
+    Complex64::new(z.re.hi(), z.im.hi())
 }

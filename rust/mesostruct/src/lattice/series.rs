@@ -42,14 +42,19 @@ impl Series {
 
     /// `E_n(z)`, without the term of a pole that `z` lies on exactly.
     pub fn at(&self, z: Complex64) -> Complex64 {
+        self.without(z, |offset| offset == Complex64::ZERO)
+    }
+
+    /// `E_n(z)`, less the terms that `skip` picks by their z − ω, given in shortest periods.
+    pub fn without(&self, z: Complex64, mut skip: impl FnMut(Complex64) -> bool) -> Complex64 {
         let Lattice { period, tau, shape_term, .. } = self.lattice;
         let z = self.lattice.centered(z / period);
-        let mut sum = self.row(z);
-        for (side, sign) in [(z, 1.0), (-z, self.parity())] {
-            let mut z = side + tau;
+        let mut sum = self.row(z, &mut skip);
+        for (side, sign) in [(1.0, 1.0), (-1.0, self.parity())] {
+            let mut z = side * z + tau;
             // Nearer rows would make the Fourier series cancel.
             while z.im < 1.0 {
-                sum += sign * self.row(z - z.re.round());
+                sum += self.row(side * (z - z.re.round()), &mut skip);
                 z += tau;
             }
             let wave = (Complex64::I * TAU * z).exp();
@@ -63,11 +68,11 @@ impl Series {
     }
 
     /// The sum of `(z + k)⁻ⁿ` over all integers k.
-    fn row(&self, z: Complex64) -> Complex64 {
+    fn row(&self, z: Complex64, mut skip: impl FnMut(Complex64) -> bool) -> Complex64 {
         let mut sum = self.beyond(z) + self.parity() * self.beyond(-z);
         for k in -DIRECT..=DIRECT {
             let offset = z + f64::from(k);
-            if offset != Complex64::ZERO {
+            if !skip(offset) {
                 sum += offset.inv().powu(self.n);
             }
         }

@@ -1,0 +1,62 @@
+"""Timing a job beside its peer, in one process and on one thread."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+SHARED = HERE.parents[1] / "shared"
+
+
+@dataclass
+class Row:
+    """One line of the table. Times are seconds for the same work."""
+
+    job: str
+    size: str
+    ours: float
+    peer: str = ""
+    theirs: float | None = None
+    note: str = ""
+    megabytes: float = 0
+
+
+def timed(job, budget=1.5, most=200):
+    """The result of `job`, and its best time over the runs that fit in `budget` seconds."""
+    best, start = float("inf"), time.perf_counter()
+    for _ in range(most):
+        before = time.perf_counter()
+        result = job()
+        best = min(best, time.perf_counter() - before)
+        if time.perf_counter() - start > budget:
+            break
+    return result, best
+
+
+def seconds(job, budget=1.5):
+    return timed(job, budget)[1]
+
+
+def peak_megabytes():
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def peak_flops():
+    """What one core reaches in a large BLAS matrix product."""
+    a = np.random.default_rng(0).random((2000, 2000))
+    return 2 * 2000**3 / seconds(lambda: a @ a)
+
+
+def hoomd_seconds_per_move(dimension, side, fraction):
+    """HOOMD-blue's time for a trial move, if HOOMD_PYTHON names an interpreter that has it."""
+    if "HOOMD_PYTHON" not in os.environ:
+        return None
+    command = [os.environ["HOOMD_PYTHON"], HERE / "hoomd_moves.py", dimension, side, fraction]
+    return float(subprocess.check_output(list(map(str, command))))

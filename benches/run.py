@@ -1,0 +1,87 @@
+"""Run the benchmarks, and write their tables into docs/performance.md.
+
+    python benches/run.py              every subject
+    python benches/run.py disks        one subject
+    python benches/run.py disks.walk   one function of it, printed only
+
+A subject is a module here with a list CASES of (function, *arguments). Each case runs in a
+process of its own, so that its peak memory is its own, and yields rows.
+"""
+
+import importlib
+import multiprocessing
+import os
+import platform
+import re
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+SUBJECTS = ["disks"]
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+THREADS = ["RAYON_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
+
+
+def measure(function, *arguments):
+    from harness import peak_megabytes
+
+    rows = list(function(*arguments))
+    for row in rows:
+        row.megabytes = row.megabytes or peak_megabytes()
+    return rows
+
+
+def duration(seconds):
+    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
+    scale, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
+    return f"{seconds / scale:.3g} {unit}"
+
+
+def line(row):
+    ratio = row.theirs / row.ours if row.theirs else None
+    cells = [
+        row.job,
+        row.size,
+        duration(row.ours),
+        f"{row.peer}: {duration(row.theirs)}" if ratio else "",
+        f"{ratio:,.{0 if ratio >= 20 else 1}f}×" if ratio else "",
+        f"{row.megabytes:,.0f}",
+        row.note,
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def machine():
+    import mesostruct as ms
+
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "polars", "scipy"))
+    return (
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+        f"{64 * ms._core.simd_width()}-bit SIMD; Python {platform.python_version()}, {versions}."
+    )
+
+
+def run(subject, only):
+    lines = ["| Job | Size | Time | Peer | Ratio | Peak MB | Note |", "|---" * 7 + "|"]
+    for case in importlib.import_module(subject).CASES:
+        if only in ("", case[0].__name__):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                found = [line(row) for row in pool.submit(measure, *case).result()]
+            print("\n".join(found), flush=True)
+            lines += found
+    if not only:
+        table = "\n".join([machine(), "", *lines])
+        before, marker, rest = PAGE.read_text().partition(f"<!-- {subject} -->\n")
+        PAGE.write_text(f"{before}{marker}{table}\n{rest[rest.index('<!-- end -->') :]}")
+
+
+if __name__ == "__main__":
+    os.environ.update(dict.fromkeys(THREADS, "1"))
+    # These would hold NumPy, and so the peers, to a slower kernel than the processor's best.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(name, None)
+    for name in sys.argv[1:] or SUBJECTS:
+        run(*name.partition(".")[::2])

@@ -1,0 +1,5 @@
+"""`python -m mesostruct`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,9 @@
+"""The source papers' studies, behind `mesostruct reproduce`.
+
+Each is a module with `run(study)`, which prints its tables and saves its figures.
+"""
+
+STUDIES = {
+    "disks": "classify nine kinds of disk composite (Tables 4.1, 5.1 and 5.2)",
+    "shapes": "classify ten shapes made of disks (Table 4.2)",
+}

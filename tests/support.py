@@ -1,0 +1,68 @@
+"""Helpers that several test files use."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.spatial import KDTree
+
+ROOT = Path(__file__).parents[1]
+
+
+def shared(name):
+    """Another party's file, kept beside the checkout. The test is skipped without it."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"needs ../shared/{name}")
+    return path
+
+
+def reference_sums():
+    spec = importlib.util.spec_from_file_location("reference", shared("reference/sums.py"))
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def python(code, timeout=120, **environment):
+    """What a fresh interpreter prints."""
+    code = "import numpy as np, polars as pl, mesostruct as ms\n" + textwrap.dedent(code)
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        env=os.environ | environment,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def centers(table):
+    return table["x"].to_numpy() + 1j * table["y"].to_numpy()
+
+
+def complex_row(sums, row=0):
+    values = sums.select(pl.selectors.starts_with("e_")).to_numpy()[row]
+    return values[::2] + 1j * values[1::2]
+
+
+def smallest_gap(table, images=1):
+    """The least distance between the rims of one sample's disks, by a search of its own."""
+    lx, ly, xy = table.select("lx", "ly", "xy").row(0)
+    points, radii = table.select("x", "y").to_numpy(), table["radius"].to_numpy()
+    steps = range(-images, images + 1)
+    tiled = np.concatenate(
+        [np.add(points, (i * lx + j * xy, j * ly)) for i in steps for j in steps]
+    )
+    pairs = KDTree(points).sparse_distance_matrix(
+        KDTree(tiled), 2.5 * radii.max(), output_type="ndarray"
+    )
+    pairs = pairs[pairs["j"] != pairs["i"] + len(tiled) // len(points) // 2 * len(points)]
+    return (pairs["v"] - radii[pairs["i"]] - radii[pairs["j"] % len(points)]).min(initial=np.inf)

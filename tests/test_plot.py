@@ -1,0 +1,24 @@
+import io
+
+import mesostruct as ms
+import polars as pl
+import pytest
+
+
+def test_disks_on_an_edge_show_on_both_sides(ax):
+    table = pl.DataFrame({"x": [0.01, 0.5], "y": [0.5, 0.5], "radius": [0.1, 0.2]})
+    assert ms.plot.disks(table, box=(1, 1), color="radius", ax=ax) is ax
+    assert sorted(ax.collections[0].get_offsets()[:, 0]) == pytest.approx([0.01, 0.5, 1.01])
+
+
+def test_labels_stay_text(ax):
+    features = pl.DataFrame({"label": ["$\\oops{$", "_b"], "value": [1.0, 2.0]})
+    ms.plot.histogram(features, "value", ax=ax).figure.savefig(io.BytesIO())
+    assert len(ax.get_legend().get_texts()) == 2
+
+
+def test_the_fitted_curve_is_the_one_that_made_the_points(ax):
+    sums = pl.DataFrame({"e_8_8_abs": [5.0, 20, 40, 90]})
+    sums = sums.with_columns(e_3_3_abs=3 * (0.06 * pl.col("e_8_8_abs")).log1p())
+    legend = ms.plot.irregularity_plane(sums, ax=ax).get_legend()
+    assert legend.get_texts()[0].get_text() == "3.000 log(0.060x + 1)"

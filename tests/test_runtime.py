@@ -1,0 +1,117 @@
+"""Threads, SIMD levels, forks, Ctrl-C and the progress bar."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import mesostruct as ms
+import numpy as np
+import polars as pl
+import pytest
+from support import python
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
+
+# Each gives a structure, whose bits are the same everywhere, and its features.
+WORK = {
+    "walk": (
+        "ms.disks.random_walk(700, .5, radii='normal', step='edges', rng=1)",
+        "ms.disks.structural_sums",
+    ),
+    "dense": (
+        "ms.disks.random_walk(50, .76, radii='uniform', samples=3, rng=1)",
+        "ms.disks.irregularity",
+    ),
+}
+
+# Each runs for far longer than the test waits.
+ENDLESS = [
+    "ms.disks.random_walk(256, 0.5, cycles=10**9)",
+    "ms.disks.structural_sums(ms.disks.poisson(2000, samples=2000))",
+    "ms.disks.rsa(3_000_000, 0.546)",
+]
+
+
+@pytest.mark.parametrize("name", WORK)
+def test_the_number_of_threads_changes_no_bit(name):
+    results = []
+    for threads in (1, 3):
+        ms.set_threads(threads)
+        assert ms.get_threads() == threads
+        structure = eval(WORK[name][0])
+        results.append((structure, eval(WORK[name][1])(structure)))
+    ms.set_threads(None)
+    assert all(a.equals(b) for a, b in zip(*results, strict=True))
+
+
+@pytest.mark.parametrize("level", ["avx2", "baseline"])
+def test_every_simd_level_agrees(level, tmp_path):
+    lines = [
+        f"t = {make}; p = r'{tmp_path / name}'; t.write_ipc(p); {measure}(t).write_ipc(p + '.f')"
+        for name, (make, measure) in WORK.items()
+    ]
+    width = python("\n".join([*lines, "print(ms._core.simd_width())"]), MESOSTRUCT_SIMD=level)
+    assert int(width) <= {"avx2": 4, "baseline": 2}[level]
+    for name, (make, measure) in WORK.items():
+        structure = eval(make)
+        assert pl.read_ipc(tmp_path / name).equals(structure), name
+        theirs, ours = pl.read_ipc(tmp_path / f"{name}.f"), eval(measure)(structure)
+        np.testing.assert_allclose(theirs.to_numpy(), ours.to_numpy(), rtol=1e-9, atol=1e-9)
+
+
+def test_default_threads_follow_the_environment():
+    code = "print(ms.get_threads())"
+    assert python(code, RAYON_NUM_THREADS="", OMP_NUM_THREADS="3") == "3"
+    assert python(code, RAYON_NUM_THREADS="5", OMP_NUM_THREADS="3") == "5"
+
+
+def test_calls_from_several_python_threads():
+    def job(seed):
+        return ms.disks.structural_sums(ms.disks.rsa(60, 0.4, samples=20, rng=seed % 2))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(found.equals(job(k)) for k, found in enumerate(pool.map(job, range(8))))
+
+
+@posix
+def test_a_forked_child_does_not_hang():
+    code = """
+        import multiprocessing
+        def job(seed):
+            table = ms.disks.random_walk(30, 0.4, samples=4, rng=seed)
+            return ms.disks.structural_sums(table)["e_2_re"][3]
+        expected = job(1)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map_async(job, [1, 1]).get(20) == [expected] * 2)
+    """
+    assert python(code) == "True"
+
+
+@posix
+@pytest.mark.parametrize("call", ENDLESS)
+def test_ctrl_c_stops_a_long_call(call):
+    code = f"""
+        import signal, threading
+        threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
+        try:
+            while True:
+                {call}
+        except KeyboardInterrupt:
+            print(ms.disks.rsa(5, 0.1).height)
+    """
+    assert python(code, timeout=30) == "5"
+
+
+def test_the_bar_shows_in_a_notebook_unless_hidden(monkeypatch, capsys):
+    monkeypatch.setattr(ms._runtime, "_BAR_DELAY", 0)
+    walk = {"n": 256, "concentration": 0.5, "cycles": 20_000}
+    ms.disks.random_walk(**walk)
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    ms.disks.random_walk(**walk, progress=False)
+    assert not capsys.readouterr().err
+    ms.disks.random_walk(**walk)
+    assert "/1 samples" in capsys.readouterr().err
+
+
+def test_import_leaves_heavy_libraries_alone():
+    code = "import sys; print([m for m in ('sklearn', 'scipy', 'matplotlib') if m in sys.modules])"
+    assert python(code) == "[]"
