@@ -7,10 +7,11 @@ import sys
 import textwrap
 from pathlib import Path
 
+import mesostruct as ms
 import numpy as np
 import polars as pl
 import pytest
-from scipy.spatial import KDTree
+from scipy.spatial import KDTree, Voronoi
 
 ROOT = Path(__file__).parents[1]
 
@@ -66,3 +67,17 @@ def smallest_gap(table, images=1):
     )
     pairs = pairs[pairs["j"] != pairs["i"] + len(tiled) // len(points) // 2 * len(points)]
     return (pairs["v"] - radii[pairs["i"]] - radii[pairs["j"] % len(points)]).min(initial=np.inf)
+
+
+def network_of(places, edges, **columns):
+    x, y = np.transpose(places)
+    u, v = np.reshape(edges, (-1, 2)).astype(int).T
+    nodes = pl.DataFrame({"id": np.arange(len(x)), "x": x, "y": y})
+    return ms.networks.Network(nodes, pl.DataFrame({"u": u, "v": v, **columns}, strict=False))
+
+
+def voronoi(n, seed):
+    """The finite ridges of a Voronoi diagram, with about `n` nodes."""
+    diagram = Voronoi(np.random.default_rng(seed).random((n // 2, 2)))
+    ridges = np.array(diagram.ridge_vertices)
+    return network_of(diagram.vertices, ridges[ridges.min(1) >= 0])

@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from . import disks, lattice
+from . import aggregates, disks, lattice, networks
 from ._box import Box
 from ._core import __version__
 from ._reshape import concat, nest, unnest
@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Box",
     "__version__",
+    "aggregates",
     "concat",
     "disks",
     "get_threads",
     "lattice",
     "learn",
     "nest",
+    "networks",
     "plot",
     "set_threads",
     "unnest",

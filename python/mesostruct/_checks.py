@@ -3,7 +3,7 @@
 import difflib
 import importlib
 from collections.abc import Collection, Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from types import ModuleType
 from typing import TypeVar
 
@@ -20,6 +20,13 @@ def whole(argument: str, value: object, low: int = 1, high: int = 2**53) -> int:
         return int(value)
     allowed = f"from {low} to {high:,}" if high < 2**53 else f"of at least {low}"
     raise ValueError(f"{argument} is {value!r}, but must be a whole number {allowed}")
+
+
+def positive(argument: str, value: object) -> float:
+    """`value` as a finite float above zero."""
+    if isinstance(value, Real) and 0 < float(value) < float("inf"):
+        return float(value)
+    raise ValueError(f"{argument} is {value!r}, but must be a positive, finite number")
 
 
 def one_of(argument: str, value: T, allowed: Collection[T]) -> T:

@@ -1,5 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self, final
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ._runtime import Report
 from ._samples import Batch
@@ -16,6 +19,7 @@ def get_threads() -> int: ...
 def simd_width() -> int: ...
 def group(keys: Ints) -> tuple[Ints, Ints | None]: ...
 def repeated(ids: Ints, offsets: Ints) -> int | None: ...
+def find(keys: Ints, offsets: Ints, wanted: Ints, wanted_offsets: Ints) -> Ints: ...
 
 # lattice
 
@@ -61,4 +65,61 @@ def random_walk(
 ) -> Floats: ...
 def random_walk_from(
     draws: _Streams, batch: Batch, step: str, cycles: list[int], report: Report
+) -> Floats: ...
+
+# aggregates
+
+DENSITY_WINDOWS: list[int]
+LACUNARITY_BOXES: list[int]
+
+def dla(draws: _Streams, n: int, stickiness: Floats, neighbors: int, report: Report) -> Floats: ...
+def aggregate_features(batch: Batch, spacings: Floats, report: Report) -> Floats: ...
+def growth_curves(
+    batch: Batch, spacings: Floats, every: int, report: Report
+) -> tuple[Ints, Floats]: ...
+
+# networks
+
+_Rows = tuple[Ints, Floats]
+_Paths = tuple[Ints, Floats, Floats]
+_Loops = tuple[_Rows, Ints, Floats, Floats, Ints, NDArray[np.uint32]]
+_Groups = list[list[list[int]]]
+
+@final
+class Graphs:
+    def __new__(
+        cls,
+        nodes: Batch,
+        edge_offsets: Ints,
+        u: Ints,
+        v: Ints,
+        paths: _Paths | None,
+        lengths: Floats | None,
+        report: Report,
+    ) -> Self: ...
+    def lengths(self) -> Floats: ...
+    def paths(self) -> _Rows: ...
+    def loops(self, basis: str, report: Report) -> _Loops: ...
+    def combine(
+        self,
+        loops: Ints,
+        offsets: Ints,
+        edges: NDArray[np.uint32],
+        groups: _Groups | None,
+        report: Report,
+    ) -> tuple[_Loops, _Groups, list[list[bool]]]: ...
+    def crossings(self, report: Report) -> _Rows: ...
+    def split(self, report: Report) -> tuple[_Rows, _Rows, _Rows]: ...
+    def nesting(self, weights: Floats, report: Report) -> tuple[list[int], _Rows]: ...
+    def census(self, report: Report) -> tuple[Floats, _Rows]: ...
+    def conductances(self, conductivities: Floats, report: Report) -> Floats: ...
+    def flow(
+        self, conductivities: Floats, sources: Floats, pressures: Floats, report: Report
+    ) -> tuple[Floats, Floats]: ...
+
+def barw(
+    draws: _Streams, rules: Mapping[str, object], report: Report
+) -> tuple[_Rows, _Rows, _Rows, _Rows]: ...
+def loop_distances(
+    loops: _Paths, metric: str, align: str, tolerance: float | None, report: Report
 ) -> Floats: ...

@@ -52,7 +52,7 @@ class Draws:
 
 
 def generated(
-    numbers: Ints, columns: Mapping[str, NDArray[Any]], edges: Floats | None = None
+    numbers: Ints, columns: Mapping[str, NDArray[Any] | pl.Series], edges: Floats | None = None
 ) -> pl.DataFrame:
     """The table of equally large samples with these `numbers`, in one box."""
     rows = len(next(iter(columns.values())))

@@ -40,6 +40,17 @@ def unnest(table: Table) -> pl.DataFrame:
     return frame.explode(objects).unnest(objects)
 
 
+def one_sample(table: Table, sample: object) -> Samples:
+    """The sample with this key, or the first."""
+    frame = unnest(table)
+    if "sample" not in frame.columns or frame.is_empty():
+        return Samples(frame)
+    rows = frame.filter(pl.col("sample") == (frame["sample"][0] if sample is None else sample))
+    if rows.is_empty():
+        raise ValueError(f"the table has no sample {sample!r}")
+    return Samples(rows)
+
+
 def concat(tables: Mapping[Any, Table] | Iterable[Table]) -> pl.DataFrame:
     """Join tables, numbering their samples afresh. The keys of a mapping become `label`.
 

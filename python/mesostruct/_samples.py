@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,19 @@ from numpy.typing import NDArray
 from . import _core
 from ._box import BOX_COLUMNS, BoxLike, edges_of
 from ._checks import listed, suggestion
+from ._lists import offsets_of
 from ._runtime import Report, running
 from ._types import Floats, Ints, Names, Table
 
+_EMPTY = "the table is empty: it needs at least one row"
 CARRIED = ("label", "source")
 
 Batch: TypeAlias = tuple[Ints, list[Floats], Floats]
+
+
+def is_table(value: object) -> bool:
+    """Whether `value` is a table of any kind, and not an array."""
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "columns")
 
 
 def as_frame(table: Table) -> pl.DataFrame:
@@ -64,7 +71,7 @@ class Samples:
     def __init__(self, table: Table, by: Names | None = None, keep: Names | None = ()) -> None:
         frame = as_frame(table)
         if frame.is_empty():
-            raise ValueError("the table is empty: it needs at least one row")
+            raise ValueError(_EMPTY)
         self.by = listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
         self.keep = listed(keep)
         self.order: Ints | None = None
@@ -77,10 +84,23 @@ class Samples:
         self.sizes: Ints = np.diff(self.offsets)
         self._check_ids()
 
+    @classmethod
+    def of_rows(cls, frame: pl.DataFrame) -> Self:
+        """Any table as one sample of its rows, for checked access to its columns."""
+        if frame.is_empty():
+            raise ValueError(_EMPTY)
+        self = cls(pl.DataFrame({"row": [0]}))
+        self.rows, self.offsets, self.sizes = (
+            frame,
+            np.array([0, len(frame)]),
+            np.array([len(frame)]),
+        )
+        return self
+
     def _open(self, frame: pl.DataFrame, objects: str) -> None:
         self._outer = frame.drop(objects)
         sizes = frame[objects].list.len().fill_null(0).to_numpy()
-        self.offsets: Ints = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+        self.offsets: Ints = offsets_of(sizes)
         if not sizes.all():
             raise ValueError(
                 f"row {sizes.argmin()} of the nested table is a sample with no objects"
@@ -89,7 +109,7 @@ class Samples:
 
     def _group(self) -> None:
         self.offsets = np.array([0, self.rows.height])
-        keys = [self._find(name) for name in self.by]
+        keys = [self.series(name) for name in self.by]
         for key in keys:
             if key.has_nulls():
                 row = key.is_null().arg_max()
@@ -121,7 +141,8 @@ class Samples:
         """The names of all columns, of samples and of objects."""
         return self._outer.columns + self.rows.columns
 
-    def _find(self, name: str) -> pl.Series:
+    def series(self, name: str) -> pl.Series:
+        """A column as it is, with a value for each row of the table."""
         if name not in self:
             raise ValueError(f"the table has no column {name!r}: {suggestion(name, self.columns)}")
         return self.rows[name] if name in self.rows.columns else self.spread(self._outer[name])
@@ -173,8 +194,8 @@ class Samples:
 
     def column(self, name: str) -> Floats:
         """A column of finite numbers, sample by sample."""
-        series = self._find(name)
-        values = self.sorted(_floats(series))
+        series = self.series(name)
+        values = self.sorted(floats(series))
         if not np.isfinite(values).all():
             at = int(np.isfinite(values).argmin())
             value = series[self._row_at(at)]
@@ -189,13 +210,13 @@ class Samples:
         if name in self._outer.columns:
             return self._outer[name]
         starts = self.offsets[:-1]
-        return self._find(name).gather(starts if self.order is None else self.order[starts])
+        return self.series(name).gather(starts if self.order is None else self.order[starts])
 
     def varies(self, name: str) -> int | None:
         """The first sample within which a column changes, if any."""
         if name in self._outer.columns or name in self.by:
             return None
-        series = self._find(name)
+        series = self.series(name)
         plain = series.dtype.is_numeric() and not series.has_nulls()
         values = self.sorted(series.to_numpy() if plain else codes([series]))
         changes = values[1:] != values[:-1]
@@ -230,7 +251,7 @@ class Samples:
         for name, (i, j) in places.items():
             if name not in self:
                 continue
-            values = _floats(self.per_sample(name))
+            values = floats(self.per_sample(name))
             if box is None:
                 edges[:, i, j] = values
             elif not (same := np.isclose(values, edges[:, i, j], rtol=1e-6, atol=0)).all():
@@ -251,15 +272,20 @@ class Samples:
         carried = [c for c in CARRIED if c in self and (self.by or self.varies(c) is None)]
         return [self.per_sample(name) for name in listed(self.by + carried + self.keep)]
 
-    def frame(self, features: Mapping[str, Any] | pl.DataFrame) -> pl.DataFrame:
-        """One row for each sample: its keys, then `features`."""
-        return _beside(self.key_columns(), features)
+    def frame(
+        self, features: Mapping[str, Any] | pl.DataFrame, counts: Ints | None = None
+    ) -> pl.DataFrame:
+        """One row for each sample, or `counts` of them: its keys, then `features`."""
+        keys = self.key_columns()
+        if counts is not None:
+            keys = [key.gather(np.repeat(np.arange(len(self)), counts)) for key in keys]
+        return _beside(keys, features)
 
     def object_frame(self, features: Mapping[str, NDArray[Any]]) -> pl.DataFrame:
         """One row for each row of the table: its keys, then the sorted `features`."""
         names = self.by + [name for name in ("id", *CARRIED) if name in self] + self.keep
         columns = {name: self.unsorted(values) for name, values in features.items()}
-        return _beside([self._find(name) for name in listed(names)], columns)
+        return _beside([self.series(name) for name in listed(names)], columns)
 
 
 def wide(names: Sequence[str], values: Floats) -> pl.DataFrame:
@@ -274,7 +300,8 @@ def _beside(keys: list[pl.Series], features: Mapping[str, Any] | pl.DataFrame) -
     return pl.DataFrame(keys).hstack(frame) if keys else frame
 
 
-def _floats(series: pl.Series) -> Floats:
+def floats(series: pl.Series) -> Floats:
+    """A numeric column in double precision, with NaN for null."""
     if not (series.dtype.is_numeric() or series.dtype == pl.Null):
         raise ValueError(
             f"the column {series.name!r} holds {series.dtype} such as {series[0]!r}, "

@@ -9,7 +9,7 @@ from .._box import BoxLike, edges_of
 from .._checks import whole
 from .._draws import Draws
 from .._runtime import running
-from .._samples import Samples
+from .._samples import Samples, is_table
 from .._types import Floats, Rng, Table
 from ._table import COLUMNS, MAX_DISKS, Radii, cell, law, write
 
@@ -102,7 +102,7 @@ def _array(
 
 
 def _members(shape: "Table | ArrayLike") -> tuple[Floats, Floats]:
-    if hasattr(shape, "collect_schema") or hasattr(shape, "columns"):
+    if is_table(shape):
         table = Samples(shape)  # type: ignore[arg-type]
         if len(table) > 1:
             raise ValueError(f"shape holds {len(table)} samples, but must hold one")

@@ -10,6 +10,7 @@ from .. import _core
 from .._box import BoxLike, box_columns
 from .._checks import whole
 from .._draws import Draws, check_rows
+from .._lists import places
 from .._runtime import running
 from .._samples import Samples
 from .._types import Rng, Table
@@ -92,7 +93,7 @@ def _walk_from(
     # The start of each new sample, and of each of its rows.
     origin = np.repeat(walks % count, len(stops))
     sizes = starts.sizes[origin]
-    within = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    within = places(sizes)
     rows = starts.sorted(np.arange(starts.rows.height))[
         np.repeat(starts.offsets[origin], sizes) + within
     ]

@@ -1,10 +1,29 @@
 """Plots. Each function draws on `ax`, or on a new figure, and returns the matplotlib axes."""
 
+# ruff: noqa: E402
+
 from .._checks import require
 
 require("matplotlib", "plot")
 
-from ._disks import disks, eisenstein, irregularity_plane  # noqa: E402
-from ._tables import confusion, histogram  # noqa: E402
+from ._aggregates import aggregate, surface_area
+from ._disks import disks, eisenstein, irregularity_plane
+from ._networks import loop_gallery, loop_lengths, network
+from ._tables import confusion, correlation, distances, embedding, histogram, scatter
 
-__all__ = ["confusion", "disks", "eisenstein", "histogram", "irregularity_plane"]
+__all__ = [
+    "aggregate",
+    "confusion",
+    "correlation",
+    "disks",
+    "distances",
+    "eisenstein",
+    "embedding",
+    "histogram",
+    "irregularity_plane",
+    "loop_gallery",
+    "loop_lengths",
+    "network",
+    "scatter",
+    "surface_area",
+]

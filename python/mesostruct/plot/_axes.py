@@ -1,16 +1,19 @@
-"""What all plots share: axes, one sample of a table, and users' text."""
+"""What all plots share: axes, classes and users' text."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import Collection, EllipseCollection
+from matplotlib.patches import Patch
 
-from .._reshape import unnest
 from .._samples import Samples
-from .._types import Table
+from .._types import Floats
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -38,15 +41,14 @@ def colorbar(ax: Axes, mappable: ScalarMappable, name: str) -> None:
     ax.figure.colorbar(mappable, ax=ax, label=text(name), shrink=0.85)
 
 
-def one_sample(table: Table, sample: object) -> Samples:
-    """The sample with this key, or the first."""
-    frame = unnest(table)
-    if "sample" not in frame.columns or frame.is_empty():
-        return Samples(frame)
-    rows = frame.filter(pl.col("sample") == (frame["sample"][0] if sample is None else sample))
-    if rows.is_empty():
-        raise ValueError(f"the table has no sample {sample!r}")
-    return Samples(rows)
+def circles(ax: Axes, centers: Floats, radii: Floats) -> EllipseCollection:
+    """Draw filled circles, with radii in the units of the data."""
+    sizes = 2 * radii
+    drawn = EllipseCollection(
+        sizes, sizes, 0, units="xy", offsets=centers, offset_transform=ax.transData, linewidths=0
+    )
+    ax.add_collection(drawn, autolim=False)
+    return drawn
 
 
 def classes(frame: pl.DataFrame, column: str = "label") -> Iterator[tuple[object, pl.DataFrame]]:
@@ -58,8 +60,23 @@ def classes(frame: pl.DataFrame, column: str = "label") -> Iterator[tuple[object
         yield name, rows
 
 
-def numbers(frame: pl.DataFrame, column: str) -> Any:
+def numbers(frame: pl.DataFrame, column: str) -> Floats:
     """A column of finite numbers, in the order of the rows."""
-    return Samples(frame.select(pl.exclude("id") if column != "id" else column), by=()).column(
-        column
-    )
+    return Samples.of_rows(frame).column(column)
+
+
+def paint(ax: Axes, drawn: Collection, frame: pl.DataFrame, color: str | None) -> None:
+    """Colour one mark for each row: by class with a legend, or by number with a bar."""
+    if color is None:
+        return
+    values = Samples.of_rows(frame).series(color)
+    names = values.unique().sort()
+    if values.dtype.is_float() or (values.dtype.is_numeric() and len(names) > 20):
+        drawn.set_array(numbers(frame, color))
+        colorbar(ax, drawn, color)
+        return
+    palette = colormaps["tab10" if len(names) <= 10 else "tab20"]
+    colors = palette(np.arange(len(names)) % palette.N)
+    drawn.set_facecolor(colors[values.replace_strict(names, range(len(names))).to_numpy()])
+    entries = [(Patch(color=shade), name) for shade, name in zip(colors, names, strict=True)]
+    legend(ax, entries[:20], title=text(color), loc="center left", bbox_to_anchor=(1, 0.5))

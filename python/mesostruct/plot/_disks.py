@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection
 from matplotlib.colors import SymLogNorm
 from matplotlib.patches import Polygon
 from scipy.optimize import least_squares
@@ -13,11 +12,12 @@ from scipy.optimize import least_squares
 from .. import lattice
 from .._box import BoxLike, edges_of
 from .._checks import one_of
+from .._reshape import one_sample
 from .._samples import as_frame
 from .._types import Floats, Table
 from ..disks._orders import part_of
 from ..disks._table import read
-from ._axes import axes, classes, colorbar, legend, numbers, one_sample
+from ._axes import axes, circles, classes, colorbar, legend, numbers
 
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
@@ -55,21 +55,11 @@ def disks(
     images = (np.column_stack([x, y]) @ inverse) % 1 + shifts[:, None]
     shown = ((images > -reach) & (images < 1 + reach)).all(axis=2)
     rows = shown.nonzero()[1]
-    diameters = 2 * radii[rows]
-    circles = EllipseCollection(
-        diameters,
-        diameters,
-        0,
-        units="xy",
-        offsets=images[shown] @ edges,
-        offset_transform=ax.transData,
-        linewidths=0,
-    )
-    ax.add_collection(circles, autolim=False)
-    circles.set_clip_path(frame)
+    drawn = circles(ax, images[shown] @ edges, radii[rows])
+    drawn.set_clip_path(frame)
     if values is not None:
-        circles.set_array(values[rows])
-        colorbar(ax, circles, str(color))
+        drawn.set_array(values[rows])
+        colorbar(ax, drawn, str(color))
     return ax
 
 

@@ -1,11 +1,17 @@
 """Plots of feature tables, whatever their subject."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
 
+from .._checks import listed
 from .._samples import as_frame
-from .._types import Table
-from ._axes import axes, classes, colorbar, legend, numbers, text
+from .._types import Names, Table
+from ._axes import axes, classes, colorbar, legend, numbers, paint, text
 
 
 def histogram(features: Table, column: str, *, bins: int = 40, ax: Axes | None = None) -> Axes:
@@ -24,13 +30,66 @@ def histogram(features: Table, column: str, *, bins: int = 40, ax: Axes | None =
 def confusion(matrix: Table, *, ax: Axes | None = None) -> Axes:
     """The table that `ms.learn.confusion_matrix` returns, with true classes as rows."""
     frame, ax = as_frame(matrix), axes(ax)
-    names = [text(label) for label in frame["label"].unique(maintain_order=True)]
+    names = frame["label"].unique(maintain_order=True).to_list()
     shares = numbers(frame, "share").reshape(len(names), len(names))
     colorbar(ax, ax.imshow(shares, cmap="Blues", vmin=0, vmax=1), "share of the true class")
     for i, j in np.argwhere(shares >= 0.005):
         color = "white" if shares[i, j] > 0.6 else "black"
         ax.text(j, i, f"{shares[i, j]:.2f}", ha="center", va="center", color=color, size=7)
-    ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(names)), names)
+    _name_ticks(ax, names)
     ax.set(xlabel="predicted", ylabel="true")
     return ax
+
+
+def correlation(features: Table, columns: Names | None = None, *, ax: Axes | None = None) -> Axes:
+    """Pearson's correlations between features; by default all floating-point ones."""
+    from ..learn._scaling import feature_names, matrix
+
+    frame, ax = as_frame(features), axes(ax)
+    names = listed(columns) or feature_names(frame)
+    # A constant feature has no correlation, and its row stays blank.
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values = np.atleast_2d(np.corrcoef(matrix(frame, names).T))
+    colorbar(ax, ax.imshow(values, cmap="RdBu_r", vmin=-1, vmax=1), "correlation")
+    _name_ticks(ax, names)
+    return ax
+
+
+def distances(matrix: ArrayLike, *, ordered: bool = True, ax: Axes | None = None) -> Axes:
+    """A square array of distances, `ordered` so that similar items lie together."""
+    values, ax = np.asarray(matrix, dtype=float), axes(ax)
+    if ordered and len(values) > 2:
+        order = hierarchy.leaves_list(hierarchy.linkage(squareform(values), "average"))
+        values = values[np.ix_(order, order)]
+    colorbar(ax, ax.imshow(values), "distance")
+    return ax
+
+
+def scatter(
+    table: Table, x: str, y: str, *, color: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Two columns against each other, coloured by a third: by class, unless it is real-valued."""
+    frame, ax = as_frame(table), axes(ax)
+    size = float(np.clip(20_000 / frame.height, 1, 20))
+    paint(ax, ax.scatter(numbers(frame, x), numbers(frame, y), s=size, lw=0), frame, color)
+    ax.set(xlabel=text(x), ylabel=text(y))
+    return ax
+
+
+def embedding(
+    clusters: Table,
+    *,
+    components: tuple[int, int] = (0, 1),
+    color: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The table that `ms.learn.cluster` or `embed` returns, coloured by `cluster` or `label`."""
+    frame = as_frame(clusters)
+    color = color or next((name for name in ("cluster", "label") if name in frame.columns), None)
+    return scatter(frame, f"latent_{components[0]}", f"latent_{components[1]}", color=color, ax=ax)
+
+
+def _name_ticks(ax: Axes, names: Sequence[object]) -> None:
+    labels = [text(name) for name in names]
+    ax.set_xticks(range(len(names)), labels, rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(names)), labels)

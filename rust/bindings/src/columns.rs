@@ -102,6 +102,42 @@ pub fn transposed<'py, T: Element + Copy + Default>(
     values.into_pyarray(py).reshape([width, n])
 }
 
+/// The same for `n` rows of a fixed width, as they come.
+pub fn stacked<const W: usize, T: Element + Copy + Default>(
+    py: Python<'_>,
+    n: usize,
+    rows: impl Iterator<Item = [T; W]>,
+) -> PyResult<Matrix<'_, T>> {
+    let mut values = vec![T::default(); n * W];
+    rows.enumerate().for_each(|(i, row)| (0..W).for_each(|k| values[k * n + i] = row[k]));
+    values.into_pyarray(py).reshape([W, n])
+}
+
+/// The length of each sample's `list`, and the columns that `row` makes of all their items.
+pub fn ragged<'py, S, T, const W: usize>(
+    py: Python<'py>,
+    samples: &[S],
+    list: impl Fn(&S) -> &Vec<T>,
+    row: impl Fn(&T) -> [f64; W],
+) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
+    let counts: Vec<_> = samples.iter().map(|sample| list(sample).len()).collect();
+    let columns = stacked(py, counts.iter().sum(), samples.iter().flat_map(list).map(row))?;
+    Ok((indices(py, counts), columns))
+}
+
+/// Takes one column out of every sample, without a copy if there is only one.
+pub fn joined<S, T>(samples: &mut [S], column: impl Fn(&mut S) -> &mut Vec<T>) -> Vec<T> {
+    let mut parts = samples.iter_mut().map(|sample| std::mem::take(column(sample)));
+    let mut all = parts.next().unwrap_or_default();
+    parts.for_each(|part| all.extend(part));
+    all
+}
+
+/// The stretches between offsets.
+pub fn spans(offsets: &[i64]) -> Vec<Range<usize>> {
+    offsets.windows(2).map(|ends| ends[0] as usize..ends[1] as usize).collect()
+}
+
 pub fn indices(py: Python<'_>, values: Vec<usize>) -> Array<'_, i64> {
     values.into_iter().map(|value| value as i64).collect::<Vec<_>>().into_pyarray(py)
 }
@@ -122,6 +158,24 @@ fn repeated(ids: Column<i64>, offsets: Column<i64>) -> PyResult<Option<usize>> {
     }))
 }
 
+/// For each wanted key, its row among the keys of the same sample, or −1.
+#[pyfunction]
+fn find<'py>(
+    keys: Column<'py, i64>,
+    offsets: Column<i64>,
+    wanted: Column<i64>,
+    wanted_offsets: Column<i64>,
+) -> PyResult<Array<'py, i64>> {
+    let (all, wanted, mut rows) = (keys.as_slice()?, wanted.as_slice()?, Vec::new());
+    for (own, asked) in
+        spans(offsets.as_slice()?).into_iter().zip(spans(wanted_offsets.as_slice()?))
+    {
+        let found = samples::find(&all[own.clone()], &wanted[asked]);
+        rows.extend(found.map(|at| at.map_or(-1, |at| (own.start + at) as i64)));
+    }
+    Ok(rows.into_pyarray(keys.py()))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    crate::export!(module: group, repeated)
+    crate::export!(module: group, repeated, find)
 }

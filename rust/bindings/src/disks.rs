@@ -2,10 +2,10 @@
 
 use mesostruct::disks::{self, Disks, Overlaps, Radii, Shape, Start, Step, orders};
 use mesostruct::{Complex64, PeriodicBox, Result};
-use numpy::{IntoPyArray, PyArrayMethods};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, transposed};
+use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, stacked, transposed};
 use crate::runtime::{Report, choose, refusal};
 
 type Edges = [[f64; 2]; 2];
@@ -21,14 +21,8 @@ fn write<'py, 'a>(
     samples: impl Iterator<Item = &'a Disks> + Clone,
 ) -> PyResult<Matrix<'py>> {
     let n = samples.clone().map(|disks| disks.radii().len()).sum();
-    let mut values = Vec::with_capacity(3 * n);
-    for k in 0..2 {
-        samples
-            .clone()
-            .for_each(|disks| values.extend(disks.centers().iter().map(|center| center[k])));
-    }
-    samples.for_each(|disks| values.extend(disks.radii()));
-    values.into_pyarray(py).reshape([3, n])
+    let rows = samples.flat_map(|disks| disks.centers().iter().zip(disks.radii()));
+    stacked(py, n, rows.map(|(&[x, y], &radius)| [x, y, radius]))
 }
 
 #[derive(FromPyObject)]

@@ -1,11 +1,14 @@
 //! The private module `mesostruct._core`: flat columns and offsets in, flat columns out.
 
-// PyO3 hands over arguments by value, one for each Python argument.
-#![allow(clippy::needless_pass_by_value, clippy::too_many_arguments)]
+// PyO3 hands over arguments by value, one for each Python argument, and takes tuples back.
+#![allow(clippy::needless_pass_by_value, clippy::too_many_arguments, clippy::type_complexity)]
 
+mod aggregates;
 mod columns;
+mod directions;
 mod disks;
 mod lattice;
+mod networks;
 mod runtime;
 
 use pyo3::prelude::*;
@@ -25,5 +28,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     runtime::register(module)?;
     columns::register(module)?;
     lattice::register(module)?;
+    aggregates::register(module)?;
+    networks::register(module)?;
+    directions::register(module)?;
     disks::register(module)
 }

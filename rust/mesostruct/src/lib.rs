@@ -20,11 +20,15 @@
 //! # Ok::<(), mesostruct::Error>(())
 //! ```
 
+pub mod aggregates;
+pub mod directions;
 pub mod disks;
 mod error;
 mod hard;
+mod harmonics;
 pub mod lattice;
 pub mod neighbors;
+pub mod networks;
 mod periodic_box;
 mod progress;
 mod random;

@@ -1,9 +1,9 @@
 //! Many samples at once: grouping rows, and running samples side by side.
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ pub struct Groups {
 /// assert_eq!((groups.offsets, groups.order), (vec![0, 2, 3], Some(vec![0, 2, 1])));
 /// ```
 pub fn group(keys: &[i64]) -> Groups {
-    let mut numbers = HashMap::new();
+    let mut numbers = FxHashMap::default();
     let mut offsets = vec![0];
     let mut runs = Vec::new();
     for run in keys.chunk_by(|a, b| a == b) {
@@ -60,6 +60,15 @@ pub fn repeated(ids: &[i64]) -> Option<usize> {
     sorted.sort_unstable();
     let twice = sorted.windows(2).find(|pair| pair[0] == pair[1])?[0];
     ids.iter().rposition(|&id| id == twice)
+}
+
+/// For each of `wanted`, its position among the distinct `keys`.
+pub fn find(keys: &[i64], wanted: &[i64]) -> impl Iterator<Item = Option<usize>> {
+    // Keys that count from 0 are their own positions.
+    let others: FxHashMap<_, _> =
+        keys.iter().copied().zip(0..).filter(|&(key, at)| key as usize != at).collect();
+    let own = |key: i64| (keys.get(key as usize) == Some(&key)).then_some(key as usize);
+    wanted.iter().map(move |&key| own(key).or_else(|| others.get(&key).copied()))
 }
 
 /// Runs `job` on samples `0..count`, side by side on the current Rayon pool.

@@ -79,20 +79,36 @@ pub(crate) fn sin_cos<S: Simd>(angle: S::f64s) -> (S::f64s, S::f64s) {
     (sin, horner::<S, 11>(square, &const { taylor(0, -1.0) }))
 }
 
+/// 2 to the power of the whole numbers `k`, within ±1022.
+#[inline(always)]
+fn power_of_two<S: Simd>(k: S::f64s) -> S::f64s {
+    // Adding this leaves k, with the exponent's bias, in the low bits.
+    const SHIFT: f64 = (1u64 << 52) as f64 + 1023.0;
+    ((k + SHIFT).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>()
+}
+
+/// k, sinh r and cosh r, where t = k ln 2 + r.
+#[inline(always)]
+fn hyperbolic_parts<S: Simd>(t: S::f64s) -> [S::f64s; 3] {
+    let k = (t * std::f64::consts::LOG2_E).round_ties_even();
+    let rest = k.mul_add(-std::f64::consts::LN_2, t);
+    let square = rest * rest;
+    [k, rest * horner::<S, 7>(square, &const { taylor(1, 1.0) }), horner::<S, 7>(square, &const { taylor(0, 1.0) })]
+}
+
 /// The hyperbolic sine and cosine of moderate arguments, both with full relative accuracy.
 #[inline(always)]
 pub(crate) fn sinh_cosh<S: Simd>(t: S::f64s) -> (S::f64s, S::f64s) {
-    use std::f64::consts::{LN_2, LOG2_E};
-    // Adding this leaves an integer, with the bias of ½, in the low bits.
-    const SHIFT: f64 = (1u64 << 52) as f64 + 1022.0;
-    let k = (t * LOG2_E).round_ties_even();
-    let rest = k.mul_add(-LN_2, t);
-    let square = rest * rest;
-    let sinh = rest * horner::<S, 7>(square, &const { taylor(1, 1.0) });
-    let cosh = horner::<S, 7>(square, &const { taylor(0, 1.0) });
-    let up = ((k + SHIFT).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>();
-    let down = ((-k + SHIFT).bitcast::<S::u64s>() << 52).bitcast::<S::f64s>();
+    let [k, sinh, cosh] = hyperbolic_parts::<S>(t);
+    let (up, down) = (power_of_two::<S>(k - 1.0), power_of_two::<S>(-k - 1.0));
     (sinh.mul_add(up + down, cosh * (up - down)), cosh.mul_add(up + down, sinh * (up - down)))
+}
+
+/// The exponential of arguments up to 0. It stops falling at e⁻³⁰⁰, so that no product is subnormal.
+#[inline(always)]
+pub(crate) fn exp<S: Simd>(t: S::f64s) -> S::f64s {
+    let [k, sinh, cosh] = hyperbolic_parts::<S>(t.max(-300.0));
+    (sinh + cosh) * power_of_two::<S>(k)
 }
 
 /// One complex number per lane.

@@ -43,6 +43,17 @@ pub fn rotate(a: [f64; 2], turn: [f64; 2]) -> [f64; 2] {
     [a[0] * turn[0] - a[1] * turn[1], a[0] * turn[1] + a[1] * turn[0]]
 }
 
+/// `dot` in any dimension.
+pub fn inner(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(x, y)| x * y).sum()
+}
+
+/// Scales a vector of any dimension to unit length.
+pub fn normalize(vector: &mut [f64]) {
+    let length = inner(vector, vector).sqrt();
+    vector.iter_mut().for_each(|x| *x /= length);
+}
+
 /// The largest magnitude among `values`.
 pub fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most })

@@ -1,0 +1,48 @@
+"""List columns, to and from flat values."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ._types import Floats, Ints
+
+
+def offsets_of(counts: NDArray[Any]) -> Ints:
+    """Where each of these stretches begins, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def places(counts: Ints) -> Ints:
+    """Each item's place in its own stretch."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def as_lists(counts: Ints, values: NDArray[Any]) -> pl.Series:
+    """A list column on these `values`, without a copy, which Polars alone cannot make."""
+    import nanoarrow
+
+    if not values.size:
+        return pl.Series([[]] * len(counts), dtype=pl.List(pl.Series(values).dtype))
+    items = nanoarrow.c_array(np.ascontiguousarray(values))
+    kind, buffers = nanoarrow.large_list(items.schema), [None, offsets_of(counts)]
+    return pl.Series(nanoarrow.c_array_from_buffers(kind, len(counts), buffers, children=[items]))
+
+
+def flattened(table: pl.DataFrame, name: str, kind: type[pl.DataType]) -> tuple[Ints, NDArray[Any]]:
+    """The offsets and the values of a list column. A null list is an empty one."""
+    if name not in table.columns or not isinstance(table.schema[name], pl.List | pl.Array):
+        raise ValueError(f"the table needs the list column {name!r}")
+    lists = table[name].cast(pl.List(kind), strict=False)
+    values = lists.explode(empty_as_null=False, keep_nulls=False).to_numpy()
+    return offsets_of(lists.list.len().fill_null(0).to_numpy()), values
+
+
+def paths_of(table: pl.DataFrame) -> tuple[Ints, Floats, Floats]:
+    """The offsets and the coordinates of the list columns `x` and `y`."""
+    (offsets, x), (others, y) = (flattened(table, name, pl.Float64) for name in "xy")
+    if (offsets != others).any():
+        row = (offsets != others).argmax() - 1
+        raise ValueError(f"the lists x and y differ in length in row {row}")
+    return offsets, x, y

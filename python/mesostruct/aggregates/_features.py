@@ -1,0 +1,94 @@
+"""Features of aggregates."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .. import _core
+from .._checks import whole
+from .._samples import Samples
+from .._types import Names, Table
+from ._images import Aggregates, read, spacings
+
+NEIGHBORS = [f"neighbors_{k}" for k in range(9)]
+DENSITIES = [f"density_{side}" for side in _core.DENSITY_WINDOWS]
+_NAMES = [
+    "surface_area",
+    "radius_of_gyration",
+    "fractal_dimension",
+    "components",
+    "on_lattice",
+    "diagonal_share",
+    *NEIGHBORS,
+    *DENSITIES,
+    *(f"lacunarity_{side}" for side in _core.LACUNARITY_BOXES),
+]
+_WHOLE = {"n": np.int64, "surface_area": np.int64, "components": np.int64, "on_lattice": np.bool_}
+
+
+def features(
+    table: Aggregates,
+    *,
+    spacing: float | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
+) -> pl.DataFrame:
+    """The shape of each aggregate, from a table of `x`, `y` in any order or from a binary image.
+
+    `n`, `radius_of_gyration` and `fractal_dimension` come from the centres. The rest are of the
+    picture in which each particle occupies its nearest lattice site:
+
+    - `surface_area`: pairs of an occupied site and an empty one among its 8 neighbours
+    - `components`, and `on_lattice` if every particle lies on its site
+    - `diagonal_share`: the share of contacts that are diagonal
+    - `neighbors_0` … `neighbors_8`: the share of sites with so many occupied neighbours
+    - `density_3` … `density_33`: how full a window of that side is round an occupied site
+    - `lacunarity_2` … `lacunarity_16`: ⟨M²⟩/⟨M⟩² for the mass of a gliding box of that side
+
+    `spacing` is the distance between touching particles: by default their mean diameter if there
+    is a `radius` column, and otherwise 1.
+    """
+    samples = read(table, by, keep)
+    return samples.frame(measure(samples, spacing, progress))
+
+
+def measure(samples: Samples, spacing: float | None, progress: bool) -> pl.DataFrame:
+    """The features, without keys."""
+    with samples.running(progress) as report:
+        values = _core.aggregate_features(samples.batch("xy"), spacings(samples, spacing), report)
+    return _typed(["n", *_NAMES], [samples.sizes, *values])
+
+
+def growth_curve(
+    table: Table,
+    *,
+    every: int = 100,
+    spacing: float | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
+) -> pl.DataFrame:
+    """`surface_area` and `radius_of_gyration` after the first `n` particles of each sample.
+
+    There is a row after `every` particles, and after the last. `id` gives the order of arrival.
+    """
+    samples = Samples(table, by, keep)
+    arrival = samples.column("id")
+    columns = [samples.column("x"), samples.column("y")]
+    if np.count_nonzero(np.delete(np.diff(arrival), samples.offsets[1:-1] - 1) < 0):
+        order = np.lexsort((arrival, np.repeat(np.arange(len(samples)), samples.sizes)))
+        columns = [column[order] for column in columns]
+        samples.order = samples.sorted(np.arange(len(order)))[order]
+    with samples.running(progress) as report:
+        counts, values = _core.growth_curves(
+            samples.batch(columns), spacings(samples, spacing), whole("every", every), report
+        )
+    return samples.frame(_typed(["n", *_NAMES[:2]], list(values)), counts)
+
+
+def _typed(names: list[str], columns: list[NDArray[Any]]) -> pl.DataFrame:
+    pairs = zip(names, columns, strict=True)
+    return pl.DataFrame({name: values.astype(_WHOLE.get(name, float)) for name, values in pairs})

@@ -1,0 +1,71 @@
+"""The stickiness estimator, calibrated on your own simulations."""
+
+from collections.abc import Sequence
+from typing import Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .._reshape import concat
+from .._samples import Samples, is_table
+from .._types import Floats, Table
+from ..aggregates import from_image
+from ..aggregates._calibration import Calibration, Estimate
+from ..aggregates._features import measure
+from ..aggregates._stickiness import checked, refuse
+
+Clusters: TypeAlias = "Table | Sequence[ArrayLike]"
+
+_MIN_CLUSTERS = 10
+
+
+class StickinessRegressor(RegressorMixin, BaseEstimator):
+    """The model behind `ms.aggregates.estimate_stickiness`, for clusters of any kind.
+
+    `X` is a table of clusters (nested, if it is to be split), a list of images, or the table that
+    `ms.aggregates.features` returned. Clusters unlike those of the fit are refused.
+    """
+
+    def __init__(self, spacing: float | None = None) -> None:
+        self.spacing = spacing
+
+    def fit(self, X: Clusters, y: ArrayLike | None = None) -> Self:
+        """Calibrate on the stickiness `y` of each cluster; by default the table's own column."""
+        samples, found = self._measure(X)
+        truth = np.asarray(samples.per_sample("stickiness") if y is None else y, dtype=float)
+        if truth.shape != (found.height,) or not ((truth > 0) & (truth <= 1)).all():
+            raise ValueError(
+                f"y must hold a stickiness in (0, 1] for each of {found.height} clusters"
+            )
+        if len(truth) < _MIN_CLUSTERS or truth.min() == truth.max():
+            raise ValueError(
+                f"a fit needs at least {_MIN_CLUSTERS} clusters, of differing stickiness"
+            )
+        self.calibration_ = Calibration.fit(found, truth)
+        return self
+
+    def predict(self, X: Clusters) -> Floats:
+        """The stickiness of each cluster."""
+        return self._estimate(X).stickiness
+
+    def predict_interval(self, X: Clusters) -> Floats:
+        """The ends of each cluster's 90% interval, in two columns."""
+        return np.column_stack(self._estimate(X)[1:3])
+
+    def _estimate(self, X: Clusters) -> Estimate:
+        check_is_fitted(self)
+        (samples, found), (least, most) = self._measure(X), self.calibration_.sizes
+        outside = ~found["n"].is_between(0.7 * least, 1.5 * most).to_numpy()
+        refuse(samples, outside, f"is far from the fit's sizes, {least} to {most} particles")
+        return checked(self.calibration_, samples, found)
+
+    def _measure(self, X: Clusters) -> tuple[Samples, pl.DataFrame]:
+        table = X if is_table(X) else concat(from_image(image) for image in X)  # type: ignore[arg-type, union-attr]
+        samples = Samples(table)  # type: ignore[arg-type]
+        if "surface_area" not in samples:
+            return samples, measure(samples, self.spacing, True)
+        found = samples.rows
+        return Samples(found.with_columns(sample=np.arange(found.height))), found

@@ -1,0 +1,131 @@
+"""A row of features for each network."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .._checks import positive
+from .._lists import offsets_of
+from .._samples import Samples
+from .._types import Floats, Ints, Names, Table
+from ._loops import Basis
+from ._network import Network, tables_of
+
+_MIN_TAIL = 5
+
+
+def features(network: Network, *, basis: Basis = "faces", progress: bool = True) -> pl.DataFrame:
+    """One row for each sample. What has no meaning, such as a tree's mean loop length, is null.
+
+    - Counts: `n_nodes`, `n_edges`, `n_components`, `n_tips`, `n_junctions`, `n_branches`
+      (stretches between tips and junctions) and `n_loops`
+    - `total_length`, the convex hull's `area`, and per area `length_density`, `junction_density`
+      and `loop_density`
+    - The `_mean`, `_std` and `_median` of `branch_length`, `loop_length`, `loop_area`,
+      `loop_compactness` and `loop_elongation`
+    - `tortuosity`: the length of the branches over the distance between their ends
+    - The columns of `fit_lengths`
+    """
+    tables = tables_of(network)
+    with tables.running(progress) as report:
+        (*counts, area), (branches, (lengths, chords)) = tables.graphs.census(report)
+        loops, (perimeters, areas, *_, elongations, _) = tables.graphs.loops(basis, report)[0]
+    components, tips, junctions = np.array(counts, dtype=np.int64)
+    total = _sums(lengths, branches)
+    columns: dict[str, Any] = {
+        "n_nodes": tables.samples.sizes,
+        "n_edges": np.diff(tables.offsets),
+        "n_components": components,
+        "n_tips": tips,
+        "n_junctions": junctions,
+        "n_branches": branches,
+        "n_loops": loops,
+        "total_length": total,
+        "area": area,
+        "length_density": _ratio(total, area),
+        "junction_density": _ratio(junctions, area),
+        "loop_density": _ratio(loops, area),
+        "tortuosity": _ratio(_sums(lengths * (chords > 0), branches), _sums(chords, branches)),
+    }
+    for name, values, sizes in (
+        ("branch_length", lengths, branches),
+        ("loop_length", perimeters, loops),
+        ("loop_area", areas, loops),
+        ("loop_compactness", np.nan_to_num(_ratio(areas, perimeters**2)), loops),
+        ("loop_elongation", elongations, loops),
+    ):
+        mean, std = _moments(values, sizes)
+        columns |= {
+            f"{name}_mean": mean,
+            f"{name}_std": std,
+            f"{name}_median": _medians(values, sizes),
+        }
+    return tables.samples.frame(
+        pl.DataFrame(columns | _fits(perimeters, loops, None), nan_to_null=True)
+    )
+
+
+def fit_lengths(
+    loops: Table, *, min_length: float | None = None, by: Names | None = None, keep: Names = ()
+) -> pl.DataFrame:
+    """Fit each sample's `length`s from `min_length` on (by default their median), by maximum
+    likelihood, as a power law ℓ^−α and as an exponential e^−λℓ.
+
+    Returns `tail_start`, `tail_size`, `power_law_exponent` (α), `exponential_rate` (λ),
+    `log_likelihood_ratio` (positive favours the power law), the `better_fit`, and Vuong's
+    `fit_p_value` for the two being equally good. They are null for fewer than five lengths.
+    """
+    samples = Samples(loops, by, keep)
+    start = None if min_length is None else positive("min_length", min_length)
+    return samples.frame(
+        pl.DataFrame(_fits(samples.column("length"), samples.sizes, start), nan_to_null=True)
+    )
+
+
+def _fits(lengths: Floats, sizes: Ints, min_length: float | None) -> dict[str, Any]:
+    from scipy.special import erfc
+
+    start = _medians(lengths, sizes) if min_length is None else np.full(len(sizes), min_length)
+    ratios = _ratio(lengths, start.repeat(sizes))
+    # Rounding must not split lengths that are equal.
+    in_tail = ratios > 1 - 1e-12
+    ratios, counts = np.maximum(ratios[in_tail], 1), _sums(in_tail, sizes).astype(np.int64)
+    mean_log, mean_excess = (_moments(values, counts)[0] for values in (np.log(ratios), ratios - 1))
+    mean_log[(counts < _MIN_TAIL) | (mean_log < 1e-9)] = np.nan
+    alpha, rate = 1 + 1 / mean_log, _ratio(np.sign(mean_log), mean_excess)
+    gains = (
+        np.log((alpha - 1) / rate).repeat(counts)
+        - alpha.repeat(counts) * np.log(ratios)
+        + rate.repeat(counts) * (ratios - 1)
+    )
+    gain, spread = _moments(gains, counts)
+    better = [None if np.isnan(g) else "power law" if g > 0 else "exponential" for g in gain]
+    return {
+        "tail_start": start,
+        "tail_size": counts,
+        "power_law_exponent": alpha,
+        "exponential_rate": _ratio(rate, start),
+        "log_likelihood_ratio": gain * counts,
+        "fit_p_value": erfc(_ratio(np.abs(gain) * np.sqrt(counts / 2), spread)),
+        "better_fit": pl.Series(better, dtype=pl.String),
+    }
+
+
+def _ratio(top: NDArray[Any], bottom: NDArray[Any]) -> Floats:
+    return np.asarray(np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0))
+
+
+def _sums(values: NDArray[Any], sizes: Ints) -> Floats:
+    return np.bincount(np.arange(len(sizes)).repeat(sizes), values, len(sizes)).astype(float)
+
+
+def _moments(values: Floats, sizes: Ints) -> tuple[Floats, Floats]:
+    mean = _ratio(_sums(values, sizes), sizes)
+    return mean, np.sqrt(_ratio(_sums((values - mean.repeat(sizes)) ** 2, sizes), sizes))
+
+
+def _medians(values: Floats, sizes: Ints) -> Floats:
+    parts = np.split(values, offsets_of(sizes)[1:-1])
+    return np.array([np.median(part) if part.size else np.nan for part in parts])

@@ -1,0 +1,108 @@
+import mesostruct as ms
+import numpy as np
+import polars as pl
+import pytest
+from scipy import ndimage
+from sklearn.model_selection import cross_val_predict
+
+estimate = ms.aggregates.estimate_stickiness
+
+
+def errors(table, k, **options):
+    best, low, high = estimate(table, **options)["stickiness", "low", "high"].to_numpy().T
+    return np.median(np.abs(best / k - 1)), np.mean((low <= k) & (k <= high))
+
+
+@pytest.mark.parametrize(("n", "count", "ratio"), [(1000, 1500, 1), (10_000, 600, 0.9)])
+def test_ours_beats_the_cubic(n, count, ratio):
+    k = np.random.default_rng(n).uniform(0.001, 0.05, count)
+    table = ms.aggregates.dla(n, stickiness=k, rng=n)
+    (ours, coverage), (cubic, _) = errors(table, k), errors(table, k, method="cubic")
+    assert ours < ratio * min(cubic, {1000: 0.14, 10_000: 0.046}[n])
+    assert 0.87 <= coverage <= 0.93
+
+
+def test_the_whole_range_from_500_particles():
+    k = np.geomspace(0.001, 1, 1500)
+    assert 0.87 <= errors(ms.aggregates.dla(500, stickiness=k, rng=0), k)[1] <= 0.93
+
+
+def test_a_large_cluster():
+    assert estimate(ms.aggregates.dla(300_000, stickiness=0.2, rng=0))["stickiness"][
+        0
+    ] == pytest.approx(0.2, rel=0.02)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return ms.aggregates.dla(4000, stickiness=0.3, rng=0)
+
+
+def test_an_enlarged_picture_gives_the_same(table):
+    image = ms.aggregates.to_image(table)
+    for picture in (
+        image,
+        np.pad(np.kron(image, np.ones((3, 3))), (2, 7)),
+        np.kron(image, np.ones((2, 5))),
+    ):
+        assert estimate(picture).row(0) == pytest.approx(estimate(table).row(0)[1:])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t[:400], "too small"),
+        (lambda t: t.filter(pl.col("id") > 50), "not connected"),
+        (lambda t: t.with_columns(pl.col("x", "y") * 3), "not connected"),
+        (lambda t: ndimage.zoom(ms.aggregates.to_image(t), 1.5, order=0), "unlike"),
+        (lambda t: ndimage.binary_dilation(ms.aggregates.to_image(t)), "unlike"),
+        (lambda t: ~ms.aggregates.to_image(t), "unlike|not connected"),
+        (lambda t: np.ones((40, 40)), "unlike"),
+    ],
+)
+def test_what_is_not_covered_is_refused(table, change, message):
+    with pytest.raises(ValueError, match=message):
+        estimate(change(table))
+
+
+@pytest.mark.parametrize("n", [500, 5000])
+@pytest.mark.parametrize("k", [0.003, 0.05, 1])
+def test_other_models_are_refused(n, k):
+    off = ms.aggregates.dla(n + n // 5, stickiness=k, lattice=False, rng=0)
+    for other in (
+        off,
+        ms.aggregates.to_image(off),
+        ms.aggregates.dla(n, stickiness=k, neighbors=4, rng=0),
+    ):
+        with pytest.raises(ValueError, match="off the lattice"):
+            estimate(other)
+
+
+def test_the_cubic_refuses_what_the_post_does_not_cover(table):
+    with pytest.raises(ValueError, match="stickier than"):
+        estimate(table, method="cubic")
+
+
+def test_a_fit_to_an_exact_cubic():
+    area = np.linspace(3, 4, 9)
+    curves = pl.DataFrame(
+        {"n": 100, "surface_area": 100 * area, "stickiness": np.exp(area**3 - 70)}
+    )
+    assert ms.aggregates.surface_fit(curves, n=100)(3.3) == pytest.approx(3.3**3 - 70)
+
+
+def test_the_regressor_learns_another_model():
+    k = np.geomspace(0.05, 1, 200)
+    clusters = ms.nest(ms.aggregates.dla(1000, stickiness=k, neighbors=4, rng=0))
+    folds = ms.learn.folds(clusters, 4, rng=0)
+    assert (
+        np.median(
+            np.abs(cross_val_predict(ms.learn.StickinessRegressor(), clusters, k, cv=folds) / k - 1)
+        )
+        < 0.15
+    )
+    model = ms.learn.StickinessRegressor().fit(clusters)
+    low, high = model.predict_interval([ms.aggregates.to_image(clusters, sample=100)])[0]
+    assert low < k[100] < high
+    with pytest.raises(ValueError, match="far from the fit's sizes"):
+        model.predict(ms.aggregates.dla(100))
