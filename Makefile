@@ -3,6 +3,9 @@ BIN := .venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 
+EXTRAS := plot
+test lint bench: EXTRAS := all
+
 .PHONY: build demo test lint bench
 
 demo: build
@@ -23,7 +26,7 @@ bench: .venv/bench.stamp build
 	$(BIN)/python benches/run.py
 
 build: .venv/tools.stamp
-	$(BIN)/maturin develop --locked --release --extras plot
+	$(BIN)/maturin develop --locked --release --extras $(EXTRAS)
 
 .venv/tools.stamp:
 	$(PYTHON) -m venv .venv

@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
-SUBJECTS = ["disks", "aggregates", "networks"]
+SUBJECTS = ["disks", "aggregates", "networks", "directions", "spheres"]
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 THREADS = ["RAYON_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
 

@@ -4,11 +4,12 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from . import aggregates, disks, lattice, networks
+from . import aggregates, directions, disks, lattice, networks, spheres
 from ._box import Box
 from ._core import __version__
 from ._reshape import concat, nest, unnest
 from ._runtime import get_threads, set_threads
+from .io import read, write_xyz
 
 if TYPE_CHECKING:
     from . import learn, plot
@@ -18,6 +19,7 @@ __all__ = [
     "__version__",
     "aggregates",
     "concat",
+    "directions",
     "disks",
     "get_threads",
     "lattice",
@@ -26,6 +28,7 @@ __all__ = [
     "networks",
     "plot",
     "set_threads",
+    "read", "spheres", "write_xyz",
     "unnest",
 ]
 

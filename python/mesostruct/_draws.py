@@ -25,6 +25,11 @@ def check_rows(rows: int) -> None:
         )
 
 
+def seed_of(rng: Rng) -> int:
+    """The seed that the core's random streams are keyed by."""
+    return int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
+
+
 class Draws:
     """The samples that a generator is asked for, of about `rows` rows each."""
 
@@ -35,7 +40,7 @@ class Draws:
             raise ValueError(f"samples is {samples}, but must hold numbers from 0 to 2**40")
         check_rows(len(samples) * rows)
         self.numbers: Ints = np.arange(samples.start, samples.stop, samples.step, dtype=np.int64)
-        self.seed = int(np.random.default_rng(rng).integers(2**64, dtype=np.uint64))
+        self.seed = seed_of(rng)
 
     @property
     def streams(self) -> tuple[int, Ints]:

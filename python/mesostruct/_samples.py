@@ -141,6 +141,11 @@ class Samples:
         """The names of all columns, of samples and of objects."""
         return self._outer.columns + self.rows.columns
 
+    @property
+    def dimension(self) -> int:
+        """3 if the objects have a `z`, and otherwise 2."""
+        return 3 if "z" in self else 2
+
     def series(self, name: str) -> pl.Series:
         """A column as it is, with a value for each row of the table."""
         if name not in self:
@@ -186,11 +191,7 @@ class Samples:
 
     def unsorted(self, values: NDArray[Any]) -> NDArray[Any]:
         """The inverse of `sorted`, along the last axis."""
-        if self.order is None:
-            return values
-        places = np.empty_like(self.order)
-        places[self.order] = np.arange(len(places))
-        return np.take(values, places, axis=-1)
+        return values if self.order is None else np.take(values, inverse(self.order), axis=-1)
 
     def column(self, name: str) -> Floats:
         """A column of finite numbers, sample by sample."""
@@ -284,8 +285,16 @@ class Samples:
     def object_frame(self, features: Mapping[str, NDArray[Any]]) -> pl.DataFrame:
         """One row for each row of the table: its keys, then the sorted `features`."""
         names = self.by + [name for name in ("id", *CARRIED) if name in self] + self.keep
-        columns = {name: self.unsorted(values) for name, values in features.items()}
+        places = slice(None) if self.order is None else inverse(self.order)
+        columns = {name: pl.Series(values[places], nan_to_null=True) for name, values in features.items()}
         return _beside([self.series(name) for name in listed(names)], columns)
+
+
+def inverse(order: Ints) -> Ints:
+    """The permutation that undoes `order`."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def wide(names: Sequence[str], values: Floats) -> pl.DataFrame:

@@ -106,10 +106,10 @@ class Calibration:
         self.typical = np.linalg.lstsq(place * weights[:, None], shapes * weights[:, None])[0]
         self.scatter = self._spread_model(rim, guess, shapes - place @ self.typical)
         deviations = self._deviations(rim, guess, shapes)
-        covariance = np.cov(deviations.T) + 0.01 * np.eye(shapes.shape[1])
+        covariance = np.cov(deviations.T) + 0.002 * np.eye(shapes.shape[1])
         self.whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
         # Few clusters say little about how far the next may stray.
-        self.whitening /= (1.2 + 300 / len(n)) * np.linalg.norm(
+        self.whitening /= (1.05 + 300 / len(n)) * np.linalg.norm(
             deviations @ self.whitening, axis=1
         ).max()
         return self
@@ -165,4 +165,6 @@ class Calibration:
 
     def _deviations(self, rim: Floats, guess: Floats, shapes: Floats) -> Floats:
         place = self._place(rim, guess)
-        return np.asarray((shapes - place @ self.typical) / np.exp(place @ self.scatter))
+        # A share cannot be known to better than a few particles.
+        scatter = np.hypot(np.exp(place @ self.scatter), 2 * rim[:, None] ** 3)
+        return np.asarray((shapes - place @ self.typical) / scatter)

@@ -30,7 +30,7 @@ _BOOKKEEPING = {
     "species",
     "cycle",
     "time",
-    "stickiness",
+    "stickiness", "volume", "container_radius",
 }
 
 

@@ -7,11 +7,13 @@ from .._checks import require
 require("matplotlib", "plot")
 
 from ._aggregates import aggregate, surface_area
+from ._directions import direction_histogram, rods, rose
 from ._disks import disks, eisenstein, irregularity_plane
 from ._networks import loop_gallery, loop_lengths, network
+from ._spheres import cut, q4_q6
 from ._tables import confusion, correlation, distances, embedding, histogram, scatter
 
-__all__ = [
+__all__ = ["cut", "q4_q6","direction_histogram", "rods", "rose",
     "aggregate",
     "confusion",
     "correlation",

@@ -16,13 +16,13 @@ from .._samples import Samples
 from .._types import Floats
 
 
-def axes(ax: Axes | None) -> Axes:
+def axes(ax: Axes | None, projection: str | None = None) -> Axes:
     """The axes given, or those of a new figure."""
     if ax is not None:
         return ax
     from matplotlib import pyplot
 
-    return pyplot.subplots(layout="constrained")[1]
+    return pyplot.figure(layout="constrained").add_subplot(projection=projection)
 
 
 def text(value: object) -> str:

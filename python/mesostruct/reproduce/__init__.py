@@ -8,4 +8,6 @@ STUDIES = {
     "shapes": "classify ten shapes made of disks (Table 4.2)",
     "dla": "estimate the stickiness of aggregates from their surface area",
     "loops": "measure and cluster the loops of a branching network",
+    "directions": "four states of rods, and which test of uniformity sees which",
+    "supraparticles": "classify the spheres of an icosahedral cluster without labels",
 }

@@ -213,6 +213,17 @@ fn random_walk<'py>(
     write(report.py(), walks.iter().flatten())
 }
 
+/// The disks, and each sample's pressure, its error and the collisions.
+#[pyfunction]
+fn equilibrium<'py>(draws: Draws<'py>, edges: Edges, n: usize, concentration: f64, radii: Law<'py>, sweeps: usize, report: Report<'py>) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
+    let (law, cell) = (radii.radii()?, PeriodicBox::new(edges).map_err(refusal)?);
+    let found = draws.map(&report, |_, stream, progress| {
+        disks::equilibrium(&cell, &law.draw(n, concentration, &cell, stream)?, sweeps, stream, progress)
+    })?;
+    let pressures = stacked(report.py(), found.len(), found.iter().map(|(_, p)| [p.value, p.error, p.collisions as f64]))?;
+    Ok((write(report.py(), found.iter().map(|sample| &sample.0))?, pressures))
+}
+
 /// Walks each sample of `batch` once for each of its equal share of the `draws`.
 #[pyfunction]
 fn random_walk_from<'py>(
@@ -233,6 +244,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Plan>()?;
     crate::export!(
         module: multi_orders, structural_sums, irregularity, disk_summary, rsa, poisson, disk_array,
-        random_walk, random_walk_from
+        random_walk, random_walk_from, equilibrium
     )
 }

@@ -10,6 +10,7 @@ mod disks;
 mod lattice;
 mod networks;
 mod runtime;
+mod spheres;
 
 use pyo3::prelude::*;
 
@@ -31,5 +32,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     aggregates::register(module)?;
     networks::register(module)?;
     directions::register(module)?;
+    spheres::register(module)?;
     disks::register(module)
 }

@@ -34,6 +34,7 @@ mod progress;
 mod random;
 pub mod samples;
 pub mod simd;
+pub mod spheres;
 mod vector;
 
 pub use error::{Error, Result};

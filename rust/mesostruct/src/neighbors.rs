@@ -146,6 +146,11 @@ impl<const D: usize> Tree<D> {
         self.nodes[leaf].start as usize..self.nodes[leaf].end as usize
     }
 
+    /// The diagonal of a node's bounding box. Node 0 holds all points.
+    pub(crate) fn diagonal(&self, node: usize) -> f64 {
+        norm(sub(self.nodes[node].high, self.nodes[node].low)) * self.unit
+    }
+
     /// The index of the point at `place` in the tree's order.
     pub(crate) fn index(&self, place: usize) -> usize {
         self.points[place].1 as usize

@@ -89,6 +89,12 @@ impl<const D: usize> PeriodicBox<D> {
         point
     }
 
+    /// The length of the shortest period; infinite in open space.
+    pub fn shortest_period(&self) -> f64 {
+        let unit = unit_near(self.extent());
+        self.scaled(1.0 / unit).basis().shortest() * unit
+    }
+
     /// The largest periodic length or tilt; 0 in open space.
     pub(crate) fn extent(&self) -> f64 {
         (0..D).filter(|&k| self.is_periodic(k)).map(|k| largest(&self.edges[k])).fold(0.0, f64::max)

@@ -4,6 +4,7 @@
 mod arrays;
 mod configuration;
 mod direct;
+mod equilibrium;
 pub mod orders;
 mod overlaps;
 mod plan;
@@ -15,6 +16,7 @@ mod walk;
 
 pub use arrays::{Array, poisson};
 pub use configuration::{Disks, MAX_DISKS, Summary};
+pub use equilibrium::{Pressure, equilibrium};
 pub use overlaps::Overlaps;
 pub use plan::Plan;
 pub use radii::Radii;

@@ -159,17 +159,17 @@ pub fn random_walk(
     cycles.iter().map(&mut walk_until).collect()
 }
 
-struct Walker {
-    grid: Grid<2>,
+pub(super) struct Walker {
+    pub grid: Grid<2>,
     /// The disk that each particle of the grid is.
-    order: Vec<usize>,
+    pub order: Vec<usize>,
     /// The longest stretch that a disk may land on.
     limit: f64,
 }
 
 impl Walker {
     /// With room for the disks to grow to `full`.
-    fn new(disks: &Disks, full: &[f64]) -> Result<Self> {
+    pub fn new(disks: &Disks, full: &[f64]) -> Result<Self> {
         let (unit, cell) = disks.cell().normalized()?;
         let (disks, basis, n) = (disks.scaled(1.0 / unit), cell.basis(), full.len());
         let side = (cell.volume() * REGION as f64 / n as f64).sqrt();

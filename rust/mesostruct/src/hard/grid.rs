@@ -37,6 +37,11 @@ impl<const D: usize> Grid<D> {
 
     /// An empty grid with room for particles of these radii.
     pub fn new(cell: &PeriodicBox<D>, radii: &[f64]) -> Self {
+        Self::filling(cell, cell.volume(), radii)
+    }
+
+    /// The same, for particles that keep to this `volume` of the box.
+    pub fn filling(cell: &PeriodicBox<D>, volume: f64, radii: &[f64]) -> Self {
         let (basis, most) = (cell.basis(), largest(radii));
         let mut classes = [(0, 0.0f64); MAX_LAYERS];
         for &radius in radii {
@@ -50,7 +55,7 @@ impl<const D: usize> Grid<D> {
             .iter()
             .filter(|class| class.0 > 0)
             .map(|&(count, radius)| {
-                Layer::new(basis, cell.volume(), count, radius + 2.0 * Self::SKIN)
+                Layer::new(basis, volume, count, radius + 2.0 * Self::SKIN)
             })
             .collect();
         let plain = layers.len() == 1 && layers[0].is_wide();
@@ -88,7 +93,7 @@ impl<const D: usize> Grid<D> {
         let particle = &mut self.particles[i];
         particle.center = self.basis.wrap(center);
         let layer = &mut self.layers[particle.layer as usize];
-        particle.slot = layer.insert(particle.center, particle.radius) as u32;
+        particle.slot = layer.insert(i, particle.center, particle.radius) as u32;
     }
 
     #[inline(always)]
@@ -185,6 +190,39 @@ impl<const D: usize> Grid<D> {
     }
 }
 
+impl<const D: usize> Grid<D> {
+    /// How far particle `i` can fly along the unit vector `direction`, at most `limit`, and the
+    /// particle that stops it, with how far that one's centre is then ahead of its own.
+    /// It may also stop short of both, with nothing in its way.
+    #[inline(always)]
+    pub fn next_collision<S: Simd>(&mut self, simd: S, i: usize, direction: [f64; D], limit: f64) -> (f64, Option<(usize, f64)>) {
+        let Particle { center, radius, .. } = self.particles[i];
+        let (mut flight, width) = (Flight::new(simd, center, radius, direction), self.layers[self.layers.len() - 1].width);
+        let seen = if self.plain {
+            let layer = &self.layers[0];
+            layer.each_around(layer.cell(center), #[inline(always)] |chunk, shift| flight.meet(chunk, shift));
+            limit.min(width - radius - layer.radius)
+        } else {
+            self.hide(i);
+            for layer in &self.layers {
+                let ends = [center, along(center, limit.min(width), direction)];
+                layer.each_near(ends, radius, #[inline(always)] |chunk, shift| flight.meet(chunk, shift));
+            }
+            self.show(i, center);
+            limit.min(width)
+        };
+        let least = flight.ahead.reduce_min();
+        if least >= seen {
+            return (seen, None);
+        }
+        // Of equally near ones the lowest number, whatever the width of the lanes.
+        let first = flight.ahead.simd_eq(least).select(flight.first, splat(simd, f64::INFINITY)).reduce_min();
+        let lead = flight.ahead.simd_eq(least).select(flight.lead, splat(simd, 0.0)).reduce_max();
+        (least.max(0.0), Some((first as usize, lead)))
+    }
+
+}
+
 /// [`Grid::free_path`] for any box and any distance, a cell's width at a time.
 #[simd]
 #[inline(never)]
@@ -200,7 +238,7 @@ fn march<S: Simd, const D: usize>(
     // Its own images fly with it.
     grid.hide(i);
     for layer in grid.layers.iter().rev() {
-        let stride = radius.max(1.0 / largest(&layer.stretch));
+        let stride = radius.max(layer.width);
         for (side, heading) in [direction, scale(direction, -1.0)].into_iter().enumerate() {
             let mut seen = 0.0;
             while seen < flight.stops()[side].min(limit) {
@@ -241,6 +279,9 @@ struct Flight<S: Simd, const D: usize> {
     direction: [S::f64s; D],
     ahead: S::f64s,
     behind: S::f64s,
+    /// The particle met ahead, and how far its centre then leads.
+    first: S::f64s,
+    lead: S::f64s,
 }
 
 impl<S: Simd, const D: usize> Flight<S, D> {
@@ -255,6 +296,8 @@ impl<S: Simd, const D: usize> Flight<S, D> {
             radius: splat(simd, radius + Grid::<D>::SKIN),
             direction: lanes,
             ahead: splat(simd, f64::INFINITY),
+            first: splat(simd, 0.0),
+            lead: splat(simd, 0.0),
             behind: splat(simd, f64::NEG_INFINITY),
         }
     }
@@ -282,8 +325,10 @@ impl<S: Simd, const D: usize> Flight<S, D> {
             }
             // The ball itself is neither ahead nor behind.
             let (hit, half) = (chord.simd_gt(0.0), chord.sqrt());
-            self.ahead =
-                (hit & forward.simd_gt(0.0)).select(self.ahead.min(forward - half), self.ahead);
+            let nearer = hit & forward.simd_gt(0.0) & (forward - half).simd_lt(self.ahead);
+            self.ahead = nearer.select(forward - half, self.ahead);
+            self.lead = nearer.select(half, self.lead);
+            self.first = nearer.select(load(simd, &chunk.numbers, at), self.first);
             self.behind =
                 (hit & forward.simd_lt(0.0)).select(self.behind.max(forward + half), self.behind);
         }

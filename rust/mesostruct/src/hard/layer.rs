@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use crate::periodic_box::Basis;
 use crate::simd::LANES;
-use crate::vector::{add, dot, each_between, norm, scale};
+use crate::vector::{add, dot, each_between, largest, norm, scale};
 
 /// Particles per cell, on average. More would often overflow a chunk.
 const OCCUPANCY: f64 = 3.6;
@@ -15,6 +15,8 @@ const OCCUPANCY: f64 = 3.6;
 pub struct Chunk<const D: usize> {
     pub axes: [[f64; LANES]; D],
     pub radii: [f64; LANES],
+    /// The particles' numbers, as floats so that a lane can select one with its distance.
+    pub numbers: [f64; LANES],
 }
 
 /// Which lanes of a chunk are taken, and its place in its cell's list. A `next` of 0 ends it.
@@ -33,6 +35,8 @@ pub struct Layer<const D: usize> {
     pub per_cell: [[f64; D]; D],
     /// How many cells a unit length can span along each axis.
     pub stretch: [f64; D],
+    /// The least distance across a cell.
+    pub width: f64,
     /// The largest radius that this layer may hold.
     pub radius: f64,
     /// For coordinates −1 to n on each axis: the step in the cell's number, and the image's shift.
@@ -44,7 +48,7 @@ pub struct Layer<const D: usize> {
 }
 
 impl<const D: usize> Layer<D> {
-    const EMPTY: Chunk<D> = Chunk { axes: [[f64::NAN; LANES]; D], radii: [0.0; LANES] };
+    const EMPTY: Chunk<D> = Chunk { axes: [[f64::NAN; LANES]; D], radii: [0.0; LANES], numbers: [0.0; LANES] };
 
     pub fn new(basis: Basis<D>, volume: f64, count: usize, radius: f64) -> Self {
         let roomy = libm::pow(OCCUPANCY * volume / count as f64, 1.0 / D as f64);
@@ -61,6 +65,7 @@ impl<const D: usize> Layer<D> {
             shape,
             per_cell,
             stretch: per_cell.map(norm),
+            width: 1.0 / largest(&per_cell.map(norm)),
             radius,
             images,
             chunks: vec![Self::EMPTY; cells],
@@ -84,7 +89,7 @@ impl<const D: usize> Layer<D> {
 
     /// Stores a wrapped particle, and returns its slot.
     #[inline(always)]
-    pub fn insert(&mut self, center: [f64; D], radius: f64) -> usize {
+    pub fn insert(&mut self, number: usize, center: [f64; D], radius: f64) -> usize {
         let cell = self.cell(center);
         let mut at = (0..D).map(|k| self.images[k][cell[k] + 1].0).sum::<usize>();
         while self.links[at].taken == (1 << LANES) - 1 {
@@ -96,6 +101,7 @@ impl<const D: usize> Layer<D> {
             self.chunks[at].axes[k][lane] = center[k];
         }
         self.chunks[at].radii[lane] = radius;
+        self.chunks[at].numbers[lane] = number as f64;
         at * LANES + lane
     }
 

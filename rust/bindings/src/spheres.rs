@@ -1,0 +1,72 @@
+//! `mesostruct.spheres`.
+
+use mesostruct::spheres::{self, BondOrder, Neighbors, Wall};
+use mesostruct::{PeriodicBox, Result};
+use numpy::{IntoPyArray, PyArrayMethods};
+use pyo3::prelude::*;
+
+use crate::columns::{Batch, Column, Draws, Matrix, stacked};
+use crate::runtime::{Report, choose};
+
+fn rule((name, value): (String, f64)) -> PyResult<Neighbors> {
+    let rules = [
+        ("Sann", Neighbors::Sann),
+        ("Nearest", Neighbors::Nearest(value as usize)),
+        ("Cutoff", Neighbors::Cutoff(value)),
+        ("Voronoi", Neighbors::Voronoi { weighted: value != 0.0 }),
+    ];
+    choose("neighbors", &name, &rules)
+}
+
+/// Adds whether each particle is within two shells of an open edge.
+fn flagged<const D: usize>(cell: &PeriodicBox<D>, points: &[[f64; D]], found: Result<BondOrder>, edge: bool) -> Result<(BondOrder, Vec<bool>)> {
+    let found = found?;
+    let mut reaches = found.reaches.clone();
+    let shell = *reaches.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1;
+    Ok((found, if edge { spheres::near_edge(cell, points, 2.0 * shell) } else { Vec::new() }))
+}
+
+/// Columns of the values, then of neighbours, volume and the edge flag. Two columns are the plane,
+/// where `degrees` holds k.
+#[pyfunction]
+fn bond_order<'py>(batch: Batch<'py>, planar: bool, neighbors: (String, f64), degrees: Vec<usize>, edge: bool, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let rule = rule(neighbors)?;
+    let samples = batch.map(&report, |sample, progress| {
+        if planar {
+            let (cell, points) = (sample.cell()?, sample.points());
+            return flagged(&cell, &points, spheres::psi(&cell, &points, rule, degrees[0] as u32, progress), edge);
+        }
+        let (cell, points) = (sample.cell()?, sample.points());
+        flagged(&cell, &points, spheres::bond_order(&cell, &points, rule, &degrees, progress), edge)
+    })?;
+    let (n, width) = (samples.iter().map(|sample| sample.0.neighbors.len()).sum::<usize>(), samples[0].0.width);
+    let (mut columns, mut top) = (vec![0.0; n * (width + 3)], 0);
+    for (found, flags) in samples {
+        for (i, count) in found.neighbors.iter().enumerate() {
+            let extras = [f64::from(*count), found.volumes[i], f64::from(edge && flags[i])];
+            extras.iter().zip(width..).for_each(|(&value, k)| columns[k * n + top + i] = value);
+        }
+        for rows in found.values.chunks(64 * width) {
+            for k in 0..width {
+                columns[k * n + top..].iter_mut().zip(rows.chunks(width)).for_each(|(slot, row)| *slot = row[k]);
+            }
+            top += rows.len() / width;
+        }
+    }
+    columns.into_pyarray(report.py()).reshape([width + 3, n])
+}
+
+/// The centres; and each sample's container and collisions.
+#[pyfunction]
+fn supraparticle<'py>(draws: Draws<'py>, radii: Column<'py>, packing_fraction: f64, wall: Option<(f64, f64)>, sweeps: usize, report: Report<'py>) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
+    let (radii, wall) = (radii.as_slice()?, wall.map_or(Wall::Hard, |(depth, probability)| Wall::Soft { depth, probability }));
+    let found = draws.map(&report, |_, stream, progress| spheres::supraparticle(radii, packing_fraction, wall, sweeps, stream, progress))?;
+    Ok((
+        stacked(report.py(), found.len() * radii.len(), found.iter().flat_map(|one| one.centers.iter().copied()))?,
+        stacked(report.py(), found.len(), found.iter().map(|one| [one.container, one.collisions as f64]))?,
+    ))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    crate::export!(module: bond_order, supraparticle)
+}
