@@ -124,7 +124,7 @@ def test_other_codes_on_real_files():
         found = ms.spheres.summary(ms.read(data(f"conf.{name}.dump")), neighbors=Nearest(k))
         assert found["q6_mean", "q6_avg_mean"].row(0) == pytest.approx(expected, abs=1e-5)
     glass = ms.read(data("ges2.xyz"))
-    assert (glass.height, glass["species"].n_unique(), "lx" in glass.columns) == (258, 2, False)
+    assert (glass.filter(sample=0).height, glass["species"].n_unique(), "lx" in glass.columns) == (258, 2, False)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

@@ -166,5 +166,5 @@ class Calibration:
     def _deviations(self, rim: Floats, guess: Floats, shapes: Floats) -> Floats:
         place = self._place(rim, guess)
         # A share cannot be known to better than a few particles.
-        scatter = np.hypot(np.exp(place @ self.scatter), 2 * rim[:, None] ** 3)
+        scatter = np.hypot(np.exp(place @ self.scatter), 5 * rim[:, None] ** 3)
         return np.asarray((shapes - place @ self.typical) / scatter)

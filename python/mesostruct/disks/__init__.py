@@ -1,5 +1,7 @@
 """Disk composites: generators, and structural sums as features."""
 
+from ._conductivity import conductivity, conductivity_series, series_terms, shrink_apart
+from ._descriptors import nearest_neighbors, pair_correlation, structure_factor
 from ._equilibrium import equilibrium
 from ._generators import hexagonal_array, poisson, rsa, square_array
 from ._orders import multi_orders
@@ -7,6 +9,7 @@ from ._sums import irregularity, structural_sums, summary
 from ._walk import random_walk
 
 __all__ = [
+    "conductivity", "conductivity_series", "series_terms", "shrink_apart", "nearest_neighbors", "pair_correlation", "structure_factor",
     "equilibrium",
     "hexagonal_array",
     "irregularity",

@@ -26,7 +26,7 @@ def equilibrium(
 
     Equal disks reach 0.85 (above 0.70 from an array), and mixed sizes 0.78. The table also has the
     sample's reduced `pressure` βP(2r)², with r the root-mean-square radius; its standard error
-    `pressure_error`; and the `collisions` that it was measured on.
+    `pressure_error`; and the `collisions` that the run took.
 
     A sweep moves each disk by a tenth of a diameter on average. The pressure is measured over
     `sweeps`, after half as many of compression and rest. Other arguments are as in `rsa`.

@@ -8,12 +8,12 @@ require("matplotlib", "plot")
 
 from ._aggregates import aggregate, surface_area
 from ._directions import direction_histogram, rods, rose
-from ._disks import disks, eisenstein, irregularity_plane
+from ._disks import disks, eisenstein, flux, irregularity_plane
 from ._networks import loop_gallery, loop_lengths, network
 from ._spheres import cut, q4_q6
 from ._tables import confusion, correlation, distances, embedding, histogram, scatter
 
-__all__ = ["cut", "q4_q6","direction_histogram", "rods", "rose",
+__all__ = ["flux","cut", "q4_q6","direction_histogram", "rods", "rose",
     "aggregate",
     "confusion",
     "correlation",

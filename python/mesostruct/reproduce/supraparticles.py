@@ -29,7 +29,7 @@ def run(study: Study) -> None:
             plot.cut(table.with_columns(clusters), ax=ax).set(title=f"{name}, {count} clusters", xticks=[], yticks=[])
     study.show("Recall of each kind of site, with PCA(4) and a Gaussian mixture", pl.DataFrame(rows), 2)
 
-    size: dict[str, Any] = {"n": 150, "sweeps": 1000} if study.quick else {"n": 923, "sweeps": 200_000}
+    size: dict[str, Any] = {"n": 150, "sweeps": 1000} if study.quick else {"n": 923, "sweeps": 100_000}
     table = spheres.supraparticle(packing_fraction=0.54, rng=study.rng, **size)
     features = spheres.bond_order(table)
     clusters = learn.cluster(features, rng=study.rng)

@@ -21,11 +21,15 @@ struct Layout {
 
 impl Layout {
     fn read<'a>(&self, sample: &Sample<'a>) -> Result<Directions<'a>> {
-        let (end, unit) = (self.first + self.components, if self.degrees { Unit::Degrees } else { Unit::Radians });
+        let (end, unit) = (
+            self.first + self.components,
+            if self.degrees { Unit::Degrees } else { Unit::Radians },
+        );
         let directions = match self.components {
             1 => Directions::from_angles(sample.column(self.first), unit),
             _ => Directions::from_vectors((self.first..end).map(|k| sample.column(k)).collect()),
-        }?.axial(self.axial);
+        }?
+        .axial(self.axial);
         if self.weighted { directions.with_counts(sample.column(end)) } else { Ok(directions) }
     }
 }
@@ -39,15 +43,26 @@ fn rows<'py>(py: Python<'py>, samples: &[Vec<f64>], dimension: usize) -> PyResul
 
 fn test_named(name: &str) -> PyResult<Test> {
     let tests = [
-        ("rayleigh", Test::Rayleigh), ("modified", Test::ModifiedRayleigh), ("bingham", Test::Bingham), ("uniformity", Test::Uniformity),
-        ("kuiper", Test::Kuiper), ("watson", Test::Watson), ("gine", Test::Gine), ("ajne", Test::Ajne),
+        ("rayleigh", Test::Rayleigh),
+        ("modified", Test::ModifiedRayleigh),
+        ("bingham", Test::Bingham),
+        ("uniformity", Test::Uniformity),
+        ("kuiper", Test::Kuiper),
+        ("watson", Test::Watson),
+        ("gine", Test::Gine),
+        ("ajne", Test::Ajne),
     ];
     choose("test", name, &tests)
 }
 
 /// n, statistic, p-value and harmonic.
 #[pyfunction]
-fn test_directions<'py>(batch: Batch<'py>, layout: Layout, test: &str, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn test_directions<'py>(
+    batch: Batch<'py>,
+    layout: Layout,
+    test: &str,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let test = test_named(test)?;
     let found = batch.map(&report, |sample, progress| {
         let directions = layout.read(sample)?;
@@ -60,39 +75,88 @@ fn test_directions<'py>(batch: Batch<'py>, layout: Layout, test: &str, report: R
 
 /// For each of the sizes that `draws` numbers, the sorted statistics of uniform samples.
 #[pyfunction]
-fn simulate_test<'py>(draws: Draws<'py>, layout: Layout, test: &str, simulations: usize, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn simulate_test<'py>(
+    draws: Draws<'py>,
+    layout: Layout,
+    test: &str,
+    simulations: usize,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let (test, sizes) = (test_named(test)?, draws.1.as_slice()?);
     let found = draws.map(&report, |k, stream, progress| {
-        test.simulate(sizes[k] as usize, layout.components.max(2), layout.axial, simulations, stream, progress)
+        test.simulate(
+            sizes[k] as usize,
+            layout.components.max(2),
+            layout.axial,
+            simulations,
+            stream,
+            progress,
+        )
     })?;
     rows(report.py(), &found, simulations)
 }
 
 /// n, resultant length, order, two frame bounds and two potentials; the mean, director and scatter.
 #[pyfunction]
-fn direction_moments<'py>(batch: Batch<'py>, layout: Layout, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn direction_moments<'py>(
+    batch: Batch<'py>,
+    layout: Layout,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let found = batch.map(&report, |sample, progress| {
         let directions = layout.read(sample)?;
         let moments = Moments::of(&directions, progress)?;
         let ((order, director), [low, high]) = (moments.order(), moments.frame_bounds());
-        let first = [directions.total(), moments.resultant_length(), order, low, high, moments.frame_potential(), moments.riesz_potential()];
+        let first = [
+            directions.total(),
+            moments.resultant_length(),
+            order,
+            low,
+            high,
+            moments.frame_potential(),
+            moments.riesz_potential(),
+        ];
         Ok([&first[..], &moments.mean, &director, &moments.scatter].concat())
     })?;
     transposed(report.py(), &found)
 }
 
 #[pyfunction]
-fn local_order<'py>(batch: Batch<'py>, layout: Layout, radius: f64, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    let found = batch.map(&report, |sample, progress| match layout.first {
-        2 => directions::local_order::<2>(&layout.read(sample)?, &sample.cell()?, &sample.points(), radius, progress),
-        _ => directions::local_order::<3>(&layout.read(sample)?, &sample.cell()?, &sample.points(), radius, progress),
-    })?.concat();
+fn local_order<'py>(
+    batch: Batch<'py>,
+    layout: Layout,
+    radius: f64,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let found = batch
+        .map(&report, |sample, progress| match layout.first {
+            2 => directions::local_order::<2>(
+                &layout.read(sample)?,
+                &sample.cell()?,
+                &sample.points(),
+                radius,
+                progress,
+            ),
+            _ => directions::local_order::<3>(
+                &layout.read(sample)?,
+                &sample.cell()?,
+                &sample.points(),
+                radius,
+                progress,
+            ),
+        })?
+        .concat();
     stacked(report.py(), found.len(), found.iter().map(|&(order, count)| [order, count as f64]))
 }
 
 /// Each direction as a unit vector, the force on it, or the basis that completes it.
 #[pyfunction]
-fn direction_vectors<'py>(batch: Batch<'py>, layout: Layout, what: &str, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn direction_vectors<'py>(
+    batch: Batch<'py>,
+    layout: Layout,
+    what: &str,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let found = batch.map(&report, |sample, progress| match what {
         "forces" => directions::directional_forces(&layout.read(sample)?, progress),
         "completed" => directions::complete_frame(&layout.read(sample)?),
@@ -107,8 +171,19 @@ fn harmonic_frame(py: Python<'_>, n: usize, dimension: usize) -> PyResult<Matrix
 }
 
 #[pyfunction]
-fn tight_frame<'py>(draws: Draws<'py>, n: usize, dimension: usize, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    rows(report.py(), &draws.map(&report, |_, stream, progress| directions::tight_frame(n, dimension, stream, progress))?, dimension)
+fn tight_frame<'py>(
+    draws: Draws<'py>,
+    n: usize,
+    dimension: usize,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    rows(
+        report.py(),
+        &draws.map(&report, |_, stream, progress| {
+            directions::tight_frame(n, dimension, stream, progress)
+        })?,
+        dimension,
+    )
 }
 
 fn components(given: &[(Vec<f64>, f64)]) -> PyResult<Vec<Watson>> {
@@ -117,7 +192,13 @@ fn components(given: &[(Vec<f64>, f64)]) -> PyResult<Vec<Watson>> {
 
 /// Rows of a vector and its component, drawn by the `cumulative` weights.
 #[pyfunction]
-fn draw_watson<'py>(draws: Draws<'py>, n: usize, given: Vec<(Vec<f64>, f64)>, cumulative: Vec<f64>, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn draw_watson<'py>(
+    draws: Draws<'py>,
+    n: usize,
+    given: Vec<(Vec<f64>, f64)>,
+    cumulative: Vec<f64>,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let (components, d) = (components(&given)?, given[0].0.len());
     let found = draws.map(&report, |_, stream, progress| {
         let mut values = vec![0.0; n * (d + 1)];
@@ -135,23 +216,49 @@ fn draw_watson<'py>(draws: Draws<'py>, n: usize, given: Vec<(Vec<f64>, f64)>, cu
 
 /// A row for each unit vector, with each component's log-density.
 #[pyfunction]
-fn watson_densities<'py>(vectors: numpy::PyReadonlyArray2<'py, f64>, given: Vec<(Vec<f64>, f64)>) -> PyResult<Matrix<'py>> {
+fn watson_densities<'py>(
+    vectors: numpy::PyReadonlyArray2<'py, f64>,
+    given: Vec<(Vec<f64>, f64)>,
+) -> PyResult<Matrix<'py>> {
     let (components, points) = (components(&given)?, vectors.as_slice()?.chunks(given[0].0.len()));
-    let values = points.flat_map(|x| components.iter().map(|watson| watson.ln_density(x))).collect();
+    let values =
+        points.flat_map(|x| components.iter().map(|watson| watson.ln_density(x))).collect();
     rows(vectors.py(), &[values], components.len())
 }
 
 /// Each sample's number of components, and their weight, κ, width, likelihood, BIC and director.
 #[pyfunction]
-fn watson_mixture<'py>(batch: Batch<'py>, layout: Layout, modes: (usize, usize), model: &str, seed: u64, report: Report<'py>) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
+fn watson_mixture<'py>(
+    batch: Batch<'py>,
+    layout: Layout,
+    modes: (usize, usize),
+    model: &str,
+    seed: u64,
+    report: Report<'py>,
+) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
     let model = choose("model", model, &[("general", Model::General), ("equal", Model::Equal)])?;
     let found = batch.map(&report, |sample, progress| {
-        directions::fit_mixture(&layout.read(sample)?, modes.0..=modes.1, model, &mut Stream::new(seed, 0), progress)
+        directions::fit_mixture(
+            &layout.read(sample)?,
+            modes.0..=modes.1,
+            model,
+            &mut Stream::new(seed, 0),
+            progress,
+        )
     })?;
     let lines = found.iter().flat_map(|fit| {
-        fit.components.iter().map(|(weight, watson)| [&[*weight, watson.kappa(), watson.width(), fit.log_likelihood, fit.bic], watson.director()].concat())
+        fit.components.iter().map(|(weight, watson)| {
+            [
+                &[*weight, watson.kappa(), watson.width(), fit.log_likelihood, fit.bic],
+                watson.director(),
+            ]
+            .concat()
+        })
     });
-    let counts = crate::columns::indices(report.py(), found.iter().map(|fit| fit.components.len()).collect());
+    let counts = crate::columns::indices(
+        report.py(),
+        found.iter().map(|fit| fit.components.len()).collect(),
+    );
     Ok((counts, transposed(report.py(), &lines.collect::<Vec<_>>())?))
 }
 

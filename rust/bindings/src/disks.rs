@@ -5,7 +5,7 @@ use mesostruct::{Complex64, PeriodicBox, Result};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, stacked, transposed};
+use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, ragged, stacked, transposed};
 use crate::runtime::{Report, choose, refusal};
 
 type Edges = [[f64; 2]; 2];
@@ -131,6 +131,45 @@ fn disk_summary<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<
 }
 
 #[pyfunction]
+fn conductivity<'py>(batch: Batch<'py>, contrasts: Vec<f64>, tolerance: f64, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let found = batch.map(&report, |sample, progress| disks::conductivity(&read(sample)?, &contrasts, tolerance, progress))?;
+    Ok(ragged(report.py(), &found, |list| list, |one| [one.tensor[0], one.tensor[1], one.tensor[2], one.error])?.1)
+}
+
+#[pyfunction]
+fn flux<'py>(batch: Batch<'py>, contrast: f64, points: Column<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let points = points.as_slice()?.as_chunks().0;
+    let found = batch.map(&report, |sample, progress| disks::flux(&read(sample)?, contrast, points, progress))?;
+    Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
+}
+
+/// The pair correlation or the structure factor, each sample up to its own reach.
+#[pyfunction]
+fn disk_curves<'py>(batch: Batch<'py>, reciprocal: bool, reaches: Vec<f64>, bins: usize, report: Report<'py>) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
+    let found = batch.map(&report, |sample, progress| {
+        let (disks, reach) = (read(sample)?, reaches[sample.number]);
+        if reciprocal {
+            return disks::structure_factor(&disks, reach, bins, progress);
+        }
+        let values = disks::pair_correlation(&disks, reach, bins, progress)?.into_iter().zip(0..);
+        Ok(values.map(|(g, k)| [reach * (f64::from(k) + 0.5) / bins as f64, g, 0.0]).collect())
+    })?;
+    ragged(report.py(), &found, |list| list, |&row| row)
+}
+
+#[pyfunction]
+fn nearest_neighbors<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
+    let found = batch.map(&report, |sample, progress| disks::nearest_neighbors(&read(sample)?, progress))?;
+    Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
+}
+
+#[pyfunction]
+fn shrink_apart<'py>(batch: Batch<'py>, gap: f64, report: Report<'py>) -> PyResult<Array<'py>> {
+    let found = batch.map(&report, |sample, progress| disks::shrink_apart(&read(sample)?, gap, progress))?;
+    Ok(found.concat().into_pyarray(report.py()))
+}
+
+#[pyfunction]
 fn rsa<'py>(
     draws: Draws<'py>,
     edges: Edges,
@@ -215,12 +254,30 @@ fn random_walk<'py>(
 
 /// The disks, and each sample's pressure, its error and the collisions.
 #[pyfunction]
-fn equilibrium<'py>(draws: Draws<'py>, edges: Edges, n: usize, concentration: f64, radii: Law<'py>, sweeps: usize, report: Report<'py>) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
+fn equilibrium<'py>(
+    draws: Draws<'py>,
+    edges: Edges,
+    n: usize,
+    concentration: f64,
+    radii: Law<'py>,
+    sweeps: usize,
+    report: Report<'py>,
+) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
     let (law, cell) = (radii.radii()?, PeriodicBox::new(edges).map_err(refusal)?);
     let found = draws.map(&report, |_, stream, progress| {
-        disks::equilibrium(&cell, &law.draw(n, concentration, &cell, stream)?, sweeps, stream, progress)
+        disks::equilibrium(
+            &cell,
+            &law.draw(n, concentration, &cell, stream)?,
+            sweeps,
+            stream,
+            progress,
+        )
     })?;
-    let pressures = stacked(report.py(), found.len(), found.iter().map(|(_, p)| [p.value, p.error, p.collisions as f64]))?;
+    let pressures = stacked(
+        report.py(),
+        found.len(),
+        found.iter().map(|(_, p)| [p.value, p.error, p.collisions as f64]),
+    )?;
     Ok((write(report.py(), found.iter().map(|sample| &sample.0))?, pressures))
 }
 
@@ -244,6 +301,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Plan>()?;
     crate::export!(
         module: multi_orders, structural_sums, irregularity, disk_summary, rsa, poisson, disk_array,
-        random_walk, random_walk_from, equilibrium
+        random_walk, random_walk_from, equilibrium, conductivity, flux, disk_curves, nearest_neighbors, shrink_apart
     )
 }

@@ -19,7 +19,12 @@ fn rule((name, value): (String, f64)) -> PyResult<Neighbors> {
 }
 
 /// Adds whether each particle is within two shells of an open edge.
-fn flagged<const D: usize>(cell: &PeriodicBox<D>, points: &[[f64; D]], found: Result<BondOrder>, edge: bool) -> Result<(BondOrder, Vec<bool>)> {
+fn flagged<const D: usize>(
+    cell: &PeriodicBox<D>,
+    points: &[[f64; D]],
+    found: Result<BondOrder>,
+    edge: bool,
+) -> Result<(BondOrder, Vec<bool>)> {
     let found = found?;
     let mut reaches = found.reaches.clone();
     let shell = *reaches.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1;
@@ -29,17 +34,30 @@ fn flagged<const D: usize>(cell: &PeriodicBox<D>, points: &[[f64; D]], found: Re
 /// Columns of the values, then of neighbours, volume and the edge flag. Two columns are the plane,
 /// where `degrees` holds k.
 #[pyfunction]
-fn bond_order<'py>(batch: Batch<'py>, planar: bool, neighbors: (String, f64), degrees: Vec<usize>, edge: bool, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn bond_order<'py>(
+    batch: Batch<'py>,
+    planar: bool,
+    neighbors: (String, f64),
+    degrees: Vec<usize>,
+    edge: bool,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let rule = rule(neighbors)?;
     let samples = batch.map(&report, |sample, progress| {
         if planar {
             let (cell, points) = (sample.cell()?, sample.points());
-            return flagged(&cell, &points, spheres::psi(&cell, &points, rule, degrees[0] as u32, progress), edge);
+            return flagged(
+                &cell,
+                &points,
+                spheres::psi(&cell, &points, rule, degrees[0] as u32, progress),
+                edge,
+            );
         }
         let (cell, points) = (sample.cell()?, sample.points());
         flagged(&cell, &points, spheres::bond_order(&cell, &points, rule, &degrees, progress), edge)
     })?;
-    let (n, width) = (samples.iter().map(|sample| sample.0.neighbors.len()).sum::<usize>(), samples[0].0.width);
+    let (n, width) =
+        (samples.iter().map(|sample| sample.0.neighbors.len()).sum::<usize>(), samples[0].0.width);
     let (mut columns, mut top) = (vec![0.0; n * (width + 3)], 0);
     for (found, flags) in samples {
         for (i, count) in found.neighbors.iter().enumerate() {
@@ -48,7 +66,10 @@ fn bond_order<'py>(batch: Batch<'py>, planar: bool, neighbors: (String, f64), de
         }
         for rows in found.values.chunks(64 * width) {
             for k in 0..width {
-                columns[k * n + top..].iter_mut().zip(rows.chunks(width)).for_each(|(slot, row)| *slot = row[k]);
+                columns[k * n + top..]
+                    .iter_mut()
+                    .zip(rows.chunks(width))
+                    .for_each(|(slot, row)| *slot = row[k]);
             }
             top += rows.len() / width;
         }
@@ -58,12 +79,32 @@ fn bond_order<'py>(batch: Batch<'py>, planar: bool, neighbors: (String, f64), de
 
 /// The centres; and each sample's container and collisions.
 #[pyfunction]
-fn supraparticle<'py>(draws: Draws<'py>, radii: Column<'py>, packing_fraction: f64, wall: Option<(f64, f64)>, sweeps: usize, report: Report<'py>) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
-    let (radii, wall) = (radii.as_slice()?, wall.map_or(Wall::Hard, |(depth, probability)| Wall::Soft { depth, probability }));
-    let found = draws.map(&report, |_, stream, progress| spheres::supraparticle(radii, packing_fraction, wall, sweeps, stream, progress))?;
+fn supraparticle<'py>(
+    draws: Draws<'py>,
+    radii: Column<'py>,
+    packing_fraction: f64,
+    wall: Option<(f64, f64)>,
+    sweeps: usize,
+    report: Report<'py>,
+) -> PyResult<(Matrix<'py>, Matrix<'py>)> {
+    let (radii, wall) = (
+        radii.as_slice()?,
+        wall.map_or(Wall::Hard, |(depth, probability)| Wall::Soft { depth, probability }),
+    );
+    let found = draws.map(&report, |_, stream, progress| {
+        spheres::supraparticle(radii, packing_fraction, wall, sweeps, stream, progress)
+    })?;
     Ok((
-        stacked(report.py(), found.len() * radii.len(), found.iter().flat_map(|one| one.centers.iter().copied()))?,
-        stacked(report.py(), found.len(), found.iter().map(|one| [one.container, one.collisions as f64]))?,
+        stacked(
+            report.py(),
+            found.len() * radii.len(),
+            found.iter().flat_map(|one| one.centers.iter().copied()),
+        )?,
+        stacked(
+            report.py(),
+            found.len(),
+            found.iter().map(|one| [one.container, one.collisions as f64]),
+        )?,
     ))
 }
 

@@ -42,19 +42,32 @@ impl Harmonics {
 
     /// Adds `weight` times each harmonic to the lanes of `sums` from `at` on.
     #[inline(always)]
-    pub fn add<S: Simd>(&self, simd: S, [x, y, z]: [S::f64s; 3], weight: S::f64s, sums: &mut [LaneSums], at: usize) {
+    pub fn add<S: Simd>(
+        &self,
+        simd: S,
+        [x, y, z]: [S::f64s; 3],
+        weight: S::f64s,
+        sums: &mut [LaneSums],
+        at: usize,
+    ) {
         let (mut wave, mut first) = (Complexes::<S> { re: weight, im: splat(simd, 0.0) }, 0);
         for count in (1..=self.degree + 1).rev() {
-            let (factors, sums) = (&self.factors[first..first + count], &mut sums[first..first + count]);
+            let (factors, sums) =
+                (&self.factors[first..first + count], &mut sums[first..first + count]);
             wave = wave.scale(splat(simd, factors[0][0]));
             let (mut older, mut legendre) = (splat(simd, 0.0), splat(simd, 1.0));
             for l in 0..count {
                 if l > 0 {
-                    (older, legendre) = (legendre, (z * factors[l][0]).mul_add(legendre, older * factors[l][1]));
+                    (older, legendre) =
+                        (legendre, (z * factors[l][0]).mul_add(legendre, older * factors[l][1]));
                 }
                 let [re, im] = &mut sums[l].0;
                 let sum = Complexes::load(simd, re, im, at);
-                Complexes::<S> { re: wave.re.mul_add(legendre, sum.re), im: wave.im.mul_add(legendre, sum.im) }.store(re, im, at);
+                Complexes::<S> {
+                    re: wave.re.mul_add(legendre, sum.re),
+                    im: wave.im.mul_add(legendre, sum.im),
+                }
+                .store(re, im, at);
             }
             (wave, first) = (wave * Complexes { re: x, im: y }, first + count);
         }

@@ -75,7 +75,8 @@ impl Stream {
     pub fn fill_direction(&mut self, vector: &mut [f64]) {
         // Box and Muller's normals: the ziggurat's tail would use the platform's logarithm.
         for pair in vector.chunks_mut(2) {
-            let (length, direction) = ((-libm::log(1.0 - self.uniform()) + 1e-300).sqrt(), self.direction());
+            let (length, direction) =
+                ((-libm::log(1.0 - self.uniform()) + 1e-300).sqrt(), self.direction());
             pair.iter_mut().zip(direction).for_each(|(x, unit)| *x = length * unit);
         }
         crate::vector::normalize(vector);

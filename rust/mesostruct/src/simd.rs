@@ -93,7 +93,11 @@ fn hyperbolic_parts<S: Simd>(t: S::f64s) -> [S::f64s; 3] {
     let k = (t * std::f64::consts::LOG2_E).round_ties_even();
     let rest = k.mul_add(-std::f64::consts::LN_2, t);
     let square = rest * rest;
-    [k, rest * horner::<S, 7>(square, &const { taylor(1, 1.0) }), horner::<S, 7>(square, &const { taylor(0, 1.0) })]
+    [
+        k,
+        rest * horner::<S, 7>(square, &const { taylor(1, 1.0) }),
+        horner::<S, 7>(square, &const { taylor(0, 1.0) }),
+    ]
 }
 
 /// The hyperbolic sine and cosine of moderate arguments, both with full relative accuracy.

@@ -14,7 +14,9 @@ impl Sorted {
     /// The angles times `multiple`.
     pub fn new(directions: &Directions, multiple: f64) -> Self {
         let vectors = directions.unit_vectors();
-        let place = |(i, &[x, y]): (usize, &[f64; 2])| ((multiple * y.atan2(x) / TAU).rem_euclid(1.0), directions.count(i));
+        let place = |(i, &[x, y]): (usize, &[f64; 2])| {
+            ((multiple * y.atan2(x) / TAU).rem_euclid(1.0), directions.count(i))
+        };
         let mut places: Vec<_> = vectors.as_chunks().0.iter().enumerate().map(place).collect();
         places.sort_unstable_by_key(|place| place.0.to_bits());
         Self { places, total: directions.total() }
@@ -31,13 +33,15 @@ impl Sorted {
 
     /// √n V.
     pub fn kuiper(&self) -> f64 {
-        let (high, low) = self.gaps().fold((0.0f64, 0.0f64), |(high, low), [a, b]| (high.max(a), low.min(b)));
+        let (high, low) =
+            self.gaps().fold((0.0f64, 0.0f64), |(high, low), [a, b]| (high.max(a), low.min(b)));
         self.total.sqrt() * (high - low)
     }
 
     /// U².
     pub fn watson(&self) -> f64 {
-        let integrals = |[a, b]: [f64; 2]| [(a - b) * (a + b) / 2.0, (a - b) * (a * a + a * b + b * b) / 3.0];
+        let integrals =
+            |[a, b]: [f64; 2]| [(a - b) * (a + b) / 2.0, (a - b) * (a * a + a * b + b * b) / 3.0];
         let [mean, square] = self.gaps().map(integrals).fold([0.0; 2], crate::vector::add);
         self.total * (square - mean * mean)
     }

@@ -25,7 +25,14 @@ pub fn harmonic_frame(n: usize, dimension: usize) -> Result<Vec<f64>> {
     let component = |i: usize, k: usize| {
         let frequency = (k / 2) as f64 + if dimension.is_multiple_of(2) { 0.5 } else { 1.0 };
         let (sin, cos) = libm::sincos(TAU * frequency * i as f64 / n as f64);
-        (2.0 / dimension as f64).sqrt() * if k % 2 == 1 { sin } else if k + 1 == dimension { FRAC_1_SQRT_2 } else { cos }
+        (2.0 / dimension as f64).sqrt()
+            * if k % 2 == 1 {
+                sin
+            } else if k + 1 == dimension {
+                FRAC_1_SQRT_2
+            } else {
+                cos
+            }
     };
     Ok((0..n * dimension).map(|at| component(at / dimension, at % dimension)).collect())
 }
@@ -43,7 +50,9 @@ pub fn complete_frame(directions: &Directions) -> Result<Vec<f64>> {
         let mut normal = x.to_vec();
         normal[0] += x[0].signum();
         frame.extend(x);
-        frame.extend((d..d * d).map(|at| f64::from(at / d == at % d) - normal[at / d] * normal[at % d] / (1.0 + x[0].abs())));
+        frame.extend((d..d * d).map(|at| {
+            f64::from(at / d == at % d) - normal[at / d] * normal[at % d] / (1.0 + x[0].abs())
+        }));
     }
     Ok(frame)
 }
@@ -52,7 +61,12 @@ pub fn complete_frame(directions: &Directions) -> Result<Vec<f64>> {
 ///
 /// # Errors
 /// If `n` is less than the dimension.
-pub fn tight_frame(n: usize, dimension: usize, stream: &mut Stream, progress: &Progress) -> Result<Vec<f64>> {
+pub fn tight_frame(
+    n: usize,
+    dimension: usize,
+    stream: &mut Stream,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
     check(n, dimension)?;
     let (d, mut frame) = (dimension, vec![0.0; n * dimension]);
     frame.chunks_mut(d).for_each(|x| stream.fill_direction(x));
@@ -71,7 +85,8 @@ pub fn tight_frame(n: usize, dimension: usize, stream: &mut Stream, progress: &P
         }
         let step = 0.5 / size.clamp(1.0, 2.0);
         for x in frame.chunks_mut(d) {
-            let moved: Vec<_> = excess.chunks(d).zip(&*x).map(|(row, a)| a - step * inner(row, x)).collect();
+            let moved: Vec<_> =
+                excess.chunks(d).zip(&*x).map(|(row, a)| a - step * inner(row, x)).collect();
             x.copy_from_slice(&moved);
             normalize(x);
         }
@@ -84,7 +99,8 @@ pub fn tight_frame(n: usize, dimension: usize, stream: &mut Stream, progress: &P
 /// # Errors
 /// If there are more than 100,000.
 pub fn directional_forces(directions: &Directions, progress: &Progress) -> Result<Vec<f64>> {
-    let (d, n) = (directions.dimension(), within("the number of rows", directions.rows(), 1..=100_000)?);
+    let (d, n) =
+        (directions.dimension(), within("the number of rows", directions.rows(), 1..=100_000)?);
     let (vectors, mut forces) = (directions.unit_vectors(), vec![0.0; n * d]);
     for (force, a) in forces.chunks_mut(d).zip(vectors.chunks(d)) {
         progress.advance(1.0 / n as f64)?;

@@ -73,7 +73,8 @@ impl Moments {
 #[inline(always)]
 pub(super) fn weighted_sum<S: Simd>(simd: S, values: &[f64], weights: &[f64]) -> f64 {
     let mut sum = splat(simd, 0.0);
-    for (value, weight) in values.chunks_exact(S::f64s::LEN).zip(weights.chunks_exact(S::f64s::LEN)) {
+    for (value, weight) in values.chunks_exact(S::f64s::LEN).zip(weights.chunks_exact(S::f64s::LEN))
+    {
         sum += load(simd, value, 0) * load(simd, weight, 0);
     }
     sum.reduce_sum()
@@ -88,7 +89,9 @@ pub(super) fn extremes(matrix: &[f64]) -> [(f64, Vec<f64>); 2] {
         let (sin, cos) = (0.5 * (2.0 * b).atan2(a - c)).sin_cos();
         [(middle - spread, vec![-sin, cos]), (middle + spread, vec![cos, sin])]
     } else {
-        let eigen = MatRef::from_row_major_slice(matrix, d, d).self_adjoint_eigen(Side::Lower).expect("a finite symmetric matrix has eigenvectors");
+        let eigen = MatRef::from_row_major_slice(matrix, d, d)
+            .self_adjoint_eigen(Side::Lower)
+            .expect("a finite symmetric matrix has eigenvectors");
         [0, d - 1].map(|k| (eigen.S()[k], eigen.U().col(k).iter().copied().collect()))
     };
     for (_, vector) in &mut pairs {
@@ -103,9 +106,19 @@ pub(super) fn extremes(matrix: &[f64]) -> [(f64, Vec<f64>); 2] {
 ///
 /// # Errors
 /// If `radius` is not positive or exceeds a period of the box, or a centre is not finite.
-pub fn local_order<const D: usize>(directions: &Directions, cell: &PeriodicBox<D>, centers: &[[f64; D]], radius: f64, progress: &Progress) -> Result<Vec<(f64, usize)>> {
+pub fn local_order<const D: usize>(
+    directions: &Directions,
+    cell: &PeriodicBox<D>,
+    centers: &[[f64; D]],
+    radius: f64,
+    progress: &Progress,
+) -> Result<Vec<(f64, usize)>> {
     within("the number of centres", centers.len(), directions.rows()..=directions.rows())?;
-    let (d, vectors, tree) = (within("the dimension", directions.dimension(), 2..=3)?, directions.unit_vectors(), Tree::new(cell, centers)?);
+    let (d, vectors, tree) = (
+        within("the dimension", directions.dimension(), 2..=3)?,
+        directions.unit_vectors(),
+        Tree::new(cell, centers)?,
+    );
     if positive("radius", radius)? > cell.shortest_period() {
         return Err(Error::argument("radius", radius, "at most the box's shortest period"));
     }
@@ -119,7 +132,8 @@ pub fn local_order<const D: usize>(directions: &Directions, cell: &PeriodicBox<D
     (0..centers.len()).try_for_each(|i| add(i, i))?;
     tree.each_within(|_| radius, |i, neighbor| add(i, neighbor.index))?;
     let order = |(scatter, total, count): ([f64; 9], f64, usize)| {
-        let scatter = scatter[..d * d].iter().map(|sum| sum / total.max(f64::MIN_POSITIVE)).collect();
+        let scatter =
+            scatter[..d * d].iter().map(|sum| sum / total.max(f64::MIN_POSITIVE)).collect();
         progress.check().map(|()| (Moments { mean: vec![0.0; d], scatter }.order().0, count - 1))
     };
     sums.into_iter().map(order).collect()

@@ -65,8 +65,14 @@ fn kernel_moments(kernel: Kernel, d: usize) -> [f64; 4] {
             return [function(1.0), multiplicity(k, d), mean(3), multiplicity(k, d)];
         }
         // Rounding noise times a huge multiplicity would swamp the sum.
-        let terms = expansion(kernel, d, 24).into_iter().zip(1..).filter(|term| term.0.abs() > 1e-13);
-        [function(1.0), mean(2), mean(3), terms.map(|(weight, k)| weight.powi(3) * multiplicity(k, d)).sum()]
+        let terms =
+            expansion(kernel, d, 24).into_iter().zip(1..).filter(|term| term.0.abs() > 1e-13);
+        [
+            function(1.0),
+            mean(2),
+            mean(3),
+            terms.map(|(weight, k)| weight.powi(3) * multiplicity(k, d)).sum(),
+        ]
     };
     KNOWN.with_borrow_mut(|known| *known.entry((kernel, d)).or_insert_with(compute))
 }
@@ -75,7 +81,9 @@ fn kernel_moments(kernel: Kernel, d: usize) -> [f64; 4] {
 /// at this very n.
 pub fn ln_sobolev_tail(kernel: Kernel, statistic: f64, n: f64, d: usize) -> f64 {
     match (kernel, d) {
-        (Kernel::Harmonic(1), _) | (Kernel::Harmonic(_), 2) => return ln_rayleigh_tail(statistic, n, d as f64),
+        (Kernel::Harmonic(1), _) | (Kernel::Harmonic(_), 2) => {
+            return ln_rayleigh_tail(statistic, n, d as f64);
+        }
         _ => {}
     }
     let [mean, square, cube, triangle] = kernel_moments(kernel, d);
@@ -90,7 +98,11 @@ pub fn ln_sobolev_tail(kernel: Kernel, statistic: f64, n: f64, d: usize) -> f64 
 pub fn kuiper_tail(statistic: f64, n: f64) -> f64 {
     let v = statistic * (1.0 + 0.155 / n.sqrt() + 0.24 / n);
     let term = |k: i32| (f64::from(k) * v).powi(2);
-    if v < 0.45 { 1.0 } else { (1..20).map(term).map(|x| 2.0 * (4.0 * x - 1.0) * (-2.0 * x).exp()).sum::<f64>().min(1.0) }
+    if v < 0.45 {
+        1.0
+    } else {
+        (1..20).map(term).map(|x| 2.0 * (4.0 * x - 1.0) * (-2.0 * x).exp()).sum::<f64>().min(1.0)
+    }
 }
 
 /// Stephens' (1970) approximation, for U².

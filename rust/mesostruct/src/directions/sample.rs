@@ -85,7 +85,12 @@ impl Block {
             for j in 0..=i {
                 let mut sum = splat(simd, 0.0);
                 let lanes = S::f64s::LEN;
-                for ((a, b), w) in self.axis(i).chunks_exact(lanes).zip(self.axis(j).chunks_exact(lanes)).zip(weights.chunks_exact(lanes)) {
+                for ((a, b), w) in self
+                    .axis(i)
+                    .chunks_exact(lanes)
+                    .zip(self.axis(j).chunks_exact(lanes))
+                    .zip(weights.chunks_exact(lanes))
+                {
                     sum += load(simd, a, 0) * load(simd, b, 0) * load(simd, w, 0);
                 }
                 scatter[i * d + j] += sum.reduce_sum();
@@ -101,8 +106,12 @@ impl<'a> Directions<'a> {
     /// If there are none, or one is not finite or beyond ±10⁹.
     pub fn from_angles(angles: &'a [f64], unit: Unit) -> Result<Self> {
         if !angles.iter().fold(true, |fine, angle| fine & (angle.abs() <= 1e9)) {
-            let i = angles.iter().position(|angle| angle.is_nan() || angle.abs() > 1e9).unwrap_or(0);
-            return Err(Error::objects([i], format!("has the angle {:?}, which must be within ±1e9", angles[i])));
+            let i =
+                angles.iter().position(|angle| angle.is_nan() || angle.abs() > 1e9).unwrap_or(0);
+            return Err(Error::objects(
+                [i],
+                format!("has the angle {:?}, which must be within ±1e9", angles[i]),
+            ));
         }
         Self::new(vec![angles], Some(unit))
     }
@@ -114,10 +123,17 @@ impl<'a> Directions<'a> {
     pub fn from_vectors(columns: Vec<&'a [f64]>) -> Result<Self> {
         within("the dimension", columns.len(), 2..=MAX_DIMENSION)?;
         let n = columns[0].len();
-        columns.iter().try_for_each(|column| within("a column's length", column.len(), n..=n).map(drop))?;
-        let fine = |i: usize| columns.iter().all(|c| c[i].is_finite()) && columns.iter().any(|c| c[i].is_normal());
+        columns
+            .iter()
+            .try_for_each(|column| within("a column's length", column.len(), n..=n).map(drop))?;
+        let fine = |i: usize| {
+            columns.iter().all(|c| c[i].is_finite()) && columns.iter().any(|c| c[i].is_normal())
+        };
         if let Some(i) = (0..n).find(|&i| !fine(i)) {
-            return Err(Error::objects([i], "is a zero vector or not finite, and so has no direction: drop it"));
+            return Err(Error::objects(
+                [i],
+                "is a zero vector or not finite, and so has no direction: drop it",
+            ));
         }
         Self::new(columns, None)
     }
@@ -134,7 +150,10 @@ impl<'a> Directions<'a> {
     pub fn with_counts(self, counts: &'a [f64]) -> Result<Self> {
         within("the number of weights", counts.len(), self.rows()..=self.rows())?;
         if let Some(i) = counts.iter().position(|count| !(0.0..).contains(count)) {
-            return Err(Error::objects([i], format!("has the weight {}, which must not be negative", counts[i])));
+            return Err(Error::objects(
+                [i],
+                format!("has the weight {}, which must not be negative", counts[i]),
+            ));
         }
         let total = within("the sum of the weights", counts.iter().sum(), 1e-100..=1e15)?;
         Ok(Self { counts: Some(counts), total, ..self })
@@ -167,7 +186,10 @@ impl<'a> Directions<'a> {
     /// Refuses weights that are not counts, from which no inference follows.
     pub(super) fn check_counts(&self) -> Result<()> {
         match self.counts.and_then(|counts| counts.iter().position(|count| count.fract() != 0.0)) {
-            Some(i) => Err(Error::objects([i], "has a weight that is no whole number, but here weights must be counts")),
+            Some(i) => Err(Error::objects(
+                [i],
+                "has a weight that is no whole number, but here weights must be counts",
+            )),
             None => Ok(()),
         }
     }
@@ -181,7 +203,9 @@ impl<'a> Directions<'a> {
         let (d, mut vectors, mut block) = (self.dimension(), Vec::new(), Block::default());
         for start in (0..self.rows()).step_by(BLOCK) {
             dispatch!(level(), simd => fill(simd, self, start, &mut block));
-            vectors.extend((0..d * BLOCK.min(self.rows() - start)).map(|at| block.axis(at % d)[at / d]));
+            vectors.extend(
+                (0..d * BLOCK.min(self.rows() - start)).map(|at| block.axis(at % d)[at / d]),
+            );
         }
         vectors
     }
@@ -196,7 +220,12 @@ impl<'a> Directions<'a> {
     }
 
     /// The `size` sums that `add` accumulates over all blocks.
-    pub(super) fn sums(&self, size: usize, progress: &Progress, add: impl Fn(&Block, &mut [f64]) + Sync) -> Result<Vec<f64>> {
+    pub(super) fn sums(
+        &self,
+        size: usize,
+        progress: &Progress,
+        add: impl Fn(&Block, &mut [f64]) + Sync,
+    ) -> Result<Vec<f64>> {
         banded(self.rows().div_ceil(BLOCK), size, |blocks, sums| {
             let mut block = Block::default();
             for k in blocks {
@@ -211,7 +240,11 @@ impl<'a> Directions<'a> {
 
 /// The `size` sums that `add` accumulates over ranges of blocks. Bands are added in their own
 /// order, whichever thread took them.
-pub(super) fn banded(blocks: usize, size: usize, add: impl Fn(std::ops::Range<usize>, &mut [f64]) -> Result<()> + Sync) -> Result<Vec<f64>> {
+pub(super) fn banded(
+    blocks: usize,
+    size: usize,
+    add: impl Fn(std::ops::Range<usize>, &mut [f64]) -> Result<()> + Sync,
+) -> Result<Vec<f64>> {
     let step = (BAND / BLOCK).max(blocks / 64);
     let band = |k: usize| {
         let mut sums = vec![0.0; size];
@@ -220,7 +253,8 @@ pub(super) fn banded(blocks: usize, size: usize, add: impl Fn(std::ops::Range<us
     if blocks <= step {
         return band(0);
     }
-    let bands: Vec<_> = (0..blocks.div_ceil(step)).into_par_iter().map(band).collect::<Result<_>>()?;
+    let bands: Vec<_> =
+        (0..blocks.div_ceil(step)).into_par_iter().map(band).collect::<Result<_>>()?;
     Ok((0..size).map(|k| bands.iter().map(|sums| sums[k]).sum()).collect())
 }
 
@@ -244,10 +278,15 @@ fn fill<S: Simd>(simd: S, directions: &Directions, start: usize, block: &mut Blo
         if let Some(unit) = directions.unit {
             // Half a turn, in two parts that multiply exactly.
             let high = f64::from(std::f32::consts::PI);
-            let (high, low) = if unit == Unit::Degrees { (180.0, 0.0) } else { (high, PI - high + 1.224_646_799_147_353_2e-16) };
+            let (high, low) = if unit == Unit::Degrees {
+                (180.0, 0.0)
+            } else {
+                (high, PI - high + 1.224_646_799_147_353_2e-16)
+            };
             let angle = load(simd, values, at);
             let halves = (angle * (1.0 / (high + low))).round_ties_even();
-            let (sin, cos) = sin_cos::<S>((angle - halves * high - halves * low) * (PI / (high + low)));
+            let (sin, cos) =
+                sin_cos::<S>((angle - halves * high - halves * low) * (PI / (high + low)));
             let sign = (halves - (halves * 0.5).round_ties_even() * 2.0).abs().mul_add(-2.0, 1.0);
             store::<S>(cos * sign, values, at);
             store::<S>(sin * sign, values, width + at);
@@ -265,7 +304,11 @@ fn fill<S: Simd>(simd: S, directions: &Directions, start: usize, block: &mut Blo
         }
         let factor = square.sqrt().recip();
         for k in 0..d {
-            store::<S>(load(simd, values, k * width + at) * shrink * factor, values, k * width + at);
+            store::<S>(
+                load(simd, values, k * width + at) * shrink * factor,
+                values,
+                k * width + at,
+            );
         }
     }
 }

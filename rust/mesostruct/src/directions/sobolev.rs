@@ -47,7 +47,10 @@ impl Kernel {
         let half = d as f64 / 2.0;
         let factor = match self {
             Self::Harmonic(k) => multiplicity(k, d),
-            _ => (2.0 * half - 1.0) / 4.0 * (2.0 * (libm::lgamma(half - 0.5) - libm::lgamma(half))).exp(),
+            _ => {
+                (2.0 * half - 1.0) / 4.0
+                    * (2.0 * (libm::lgamma(half - 0.5) - libm::lgamma(half))).exp()
+            }
         };
         move |t| match self {
             Self::Harmonic(k) => factor * gegenbauer(t, d).nth(k - 1).unwrap_or(0.0),
@@ -60,17 +63,37 @@ impl Kernel {
     pub fn statistic(self, directions: &Directions, progress: &Progress) -> Result<f64> {
         let (d, function) = (directions.dimension(), self.function(directions.dimension()));
         if d > 3 || directions.rows() <= MAX_PAIRED {
-            return Ok(over_pairs(directions, 1, progress, |t, weight, sums| sums[0] += weight * function(t))?[0]);
+            return Ok(over_pairs(directions, 1, progress, |t, weight, sums| {
+                sums[0] += weight * function(t)
+            })?[0]);
         }
         // The degrees left out add their mean under uniformity, which errs by under 0.01.
-        let (powers, weights) = (harmonic_powers(directions, SERIES, progress)?, super::null::expansion(self, d, SERIES));
-        Ok(function(1.0) + (1..=SERIES).map(|k| weights[k - 1] * (powers[k - 1] - multiplicity(k, d))).sum::<f64>())
+        let (powers, weights) = (
+            harmonic_powers(directions, SERIES, progress)?,
+            super::null::expansion(self, d, SERIES),
+        );
+        Ok(function(1.0)
+            + (1..=SERIES)
+                .map(|k| weights[k - 1] * (powers[k - 1] - multiplicity(k, d)))
+                .sum::<f64>())
     }
 }
 
 /// The `size` sums that `add` makes of each pair's cosine and weight, over n.
-fn over_pairs(directions: &Directions, size: usize, progress: &Progress, add: impl Fn(f64, f64, &mut [f64]) + Sync) -> Result<Vec<f64>> {
-    let (d, n) = (directions.dimension(), within("in more than 3 dimensions, the number of rows", directions.rows(), 1..=10 * MAX_PAIRED)?);
+fn over_pairs(
+    directions: &Directions,
+    size: usize,
+    progress: &Progress,
+    add: impl Fn(f64, f64, &mut [f64]) + Sync,
+) -> Result<Vec<f64>> {
+    let (d, n) = (
+        directions.dimension(),
+        within(
+            "in more than 3 dimensions, the number of rows",
+            directions.rows(),
+            1..=10 * MAX_PAIRED,
+        )?,
+    );
     let (vectors, mut sums) = (directions.unit_vectors(), vec![0.0; size]);
     for i in 0..n {
         progress.check()?;
@@ -79,19 +102,34 @@ fn over_pairs(directions: &Directions, size: usize, progress: &Progress, add: im
         for (j, y) in vectors.chunks_exact(d).take(i).enumerate() {
             // Rounding in the cosine of two equal vectors would be magnified to 1e-8 in their angle.
             let t = crate::vector::inner(x, y);
-            add(if t.abs() > 1.0 - 1e-15 { t.signum() } else { t }, 2.0 * share * directions.count(j), &mut sums);
+            add(
+                if t.abs() > 1.0 - 1e-15 { t.signum() } else { t },
+                2.0 * share * directions.count(j),
+                &mut sums,
+            );
         }
     }
     Ok(sums)
 }
 
 /// The statistic of [`Kernel::Harmonic`] for each degree from 1 to `degree`.
-pub fn harmonic_powers(directions: &Directions, degree: usize, progress: &Progress) -> Result<Vec<f64>> {
+pub fn harmonic_powers(
+    directions: &Directions,
+    degree: usize,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
     let (d, n) = (directions.dimension(), directions.total());
     let mut powers = vec![0.0; degree];
     if d == 2 {
-        let sums = directions.sums(2 * degree, progress, |block, sums| dispatch!(level(), simd => on_circle(simd, block, sums)))?;
-        powers.iter_mut().zip(sums.chunks(2)).for_each(|(power, z)| *power = (z[0] * z[0] + z[1] * z[1]) / n);
+        let sums = directions.sums(
+            2 * degree,
+            progress,
+            |block, sums| dispatch!(level(), simd => on_circle(simd, block, sums)),
+        )?;
+        powers
+            .iter_mut()
+            .zip(sums.chunks(2))
+            .for_each(|(power, z)| *power = (z[0] * z[0] + z[1] * z[1]) / n);
     } else if d == 3 {
         let harmonics = Harmonics::new(degree);
         let add = |block: &Block, sums: &mut [f64]| dispatch!(level(), simd => on_sphere(simd, &harmonics, block, sums));
@@ -100,7 +138,9 @@ pub fn harmonic_powers(directions: &Directions, degree: usize, progress: &Progre
             powers[l - 1] += (z[0] * z[0] + z[1] * z[1]) / n * if m == 0 { 1.0 } else { 2.0 };
         }
     } else {
-        let add = |t, weight: f64, sums: &mut [f64]| sums.iter_mut().zip(gegenbauer(t, d)).for_each(|(sum, p)| *sum += weight * p);
+        let add = |t, weight: f64, sums: &mut [f64]| {
+            sums.iter_mut().zip(gegenbauer(t, d)).for_each(|(sum, p)| *sum += weight * p)
+        };
         powers = over_pairs(directions, degree, progress, add)?;
     }
     powers.iter_mut().zip(1..).for_each(|(power, k)| *power *= multiplicity(k, d));
@@ -132,7 +172,11 @@ fn on_circle<S: Simd>(simd: S, block: &Block, sums: &mut [f64]) {
 fn on_sphere<S: Simd>(simd: S, harmonics: &Harmonics, block: &Block, sums: &mut [f64]) {
     let mut lanes = vec![LaneSums::default(); harmonics.count()];
     for at in (0..block.width).step_by(S::f64s::LEN) {
-        let vector = [load(simd, block.axis(0), at), load(simd, block.axis(1), at), load(simd, block.axis(2), at)];
+        let vector = [
+            load(simd, block.axis(0), at),
+            load(simd, block.axis(1), at),
+            load(simd, block.axis(2), at),
+        ];
         harmonics.add(simd, vector, load(simd, block.weights(), at), &mut lanes, 0);
     }
     for (sum, part) in sums.iter_mut().zip(lanes.iter().flat_map(|lanes| &lanes.0)) {

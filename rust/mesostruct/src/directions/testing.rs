@@ -51,16 +51,29 @@ impl Test {
     /// If there are fewer than two, weights are not counts, or the test has no meaning for them.
     pub fn run(self, directions: &Directions, progress: &Progress) -> Result<Outcome> {
         directions.check_counts()?;
-        let (d, n, axial) = (directions.dimension(), within("the number of directions", directions.total(), 2.0..=1e15)?, directions.is_axial());
+        let (d, n, axial) = (
+            directions.dimension(),
+            within("the number of directions", directions.total(), 2.0..=1e15)?,
+            directions.is_axial(),
+        );
         if d > 2 && matches!(self, Self::Kuiper | Self::Watson) {
-            return Err(Error::argument("the dimension", d, "2 for this test: use uniformity, gine or ajne"));
+            return Err(Error::argument(
+                "the dimension",
+                d,
+                "2 for this test: use uniformity, gine or ajne",
+            ));
         }
         if d > 2 && axial && matches!(self, Self::Rayleigh | Self::ModifiedRayleigh | Self::Ajne) {
-            return Err(Error::Unreachable("beyond the plane this test cannot see axes: use bingham, gine or uniformity".into()));
+            return Err(Error::Unreachable(
+                "beyond the plane this test cannot see axes: use bingham, gine or uniformity"
+                    .into(),
+            ));
         }
         let (step, size) = (1 + usize::from(axial), d as f64);
         let sorted = |multiple: usize| Sorted::new(directions, multiple as f64);
-        let with_tail = |kernel, statistic: f64| (statistic.max(0.0), ln_sobolev_tail(kernel, statistic, n, d).exp());
+        let with_tail = |kernel, statistic: f64| {
+            (statistic.max(0.0), ln_sobolev_tail(kernel, statistic, n, d).exp())
+        };
         let (statistic, p_value) = match self {
             Self::Rayleigh | Self::ModifiedRayleigh => {
                 let plain = match d {
@@ -68,12 +81,21 @@ impl Test {
                     _ => size * n * Moments::of(directions, progress)?.resultant_length().powi(2),
                 };
                 let modified = modified_rayleigh(plain, n, size);
-                if self == Self::Rayleigh { with_tail(Kernel::Harmonic(1), plain) } else { (modified, ln_gamma_tail(size / 2.0, modified / 2.0).exp()) }
+                if self == Self::Rayleigh {
+                    with_tail(Kernel::Harmonic(1), plain)
+                } else {
+                    (modified, ln_gamma_tail(size / 2.0, modified / 2.0).exp())
+                }
             }
-            Self::Bingham if d == 2 => with_tail(Kernel::Harmonic(2), harmonic_powers(directions, 2, progress)?[1]),
+            Self::Bingham if d == 2 => {
+                with_tail(Kernel::Harmonic(2), harmonic_powers(directions, 2, progress)?[1])
+            }
             Self::Bingham => {
                 let scatter = Moments::of(directions, progress)?.scatter;
-                let excess = scatter.iter().enumerate().map(|(k, t)| (t - f64::from(k % (d + 1) == 0) / size).powi(2));
+                let excess = scatter
+                    .iter()
+                    .enumerate()
+                    .map(|(k, t)| (t - f64::from(k % (d + 1) == 0) / size).powi(2));
                 with_tail(Kernel::Harmonic(2), size * (size + 2.0) / 2.0 * n * excess.sum::<f64>())
             }
             Self::Uniformity => return omnibus(directions, step, progress),
@@ -87,7 +109,9 @@ impl Test {
             }
             Self::Gine if d == 2 => with_tail(Kernel::Gine, sorted(2).gine()),
             // Ajne's kernel is the odd harmonics of Watson's.
-            Self::Ajne if d == 2 => with_tail(Kernel::Ajne, 4.0 * sorted(step).watson() - sorted(2 * step).watson()),
+            Self::Ajne if d == 2 => {
+                with_tail(Kernel::Ajne, 4.0 * sorted(step).watson() - sorted(2 * step).watson())
+            }
             Self::Gine => with_tail(Kernel::Gine, Kernel::Gine.statistic(directions, progress)?),
             Self::Ajne => with_tail(Kernel::Ajne, Kernel::Ajne.statistic(directions, progress)?),
         };
@@ -98,7 +122,15 @@ impl Test {
     ///
     /// # Errors
     /// As [`Test::run`], or if that is more than 10¹⁰ directions.
-    pub fn simulate(self, n: usize, dimension: usize, axial: bool, simulations: usize, stream: &mut Stream, progress: &Progress) -> Result<Vec<f64>> {
+    pub fn simulate(
+        self,
+        n: usize,
+        dimension: usize,
+        axial: bool,
+        simulations: usize,
+        stream: &mut Stream,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
         within("n × dimension, to simulate", n.saturating_mul(dimension), 4..=50_000_000)?;
         within("simulations", simulations, 1..=(10_000_000_000 / n).min(10_000_000))?;
         let (mut columns, mut vector) = (vec![vec![0.0; n]; dimension], vec![0.0; dimension]);
@@ -119,7 +151,8 @@ impl Test {
 
 fn omnibus(directions: &Directions, step: usize, progress: &Progress) -> Result<Outcome> {
     let (d, n) = (within("the dimension", directions.dimension(), 2..=3)?, directions.total());
-    let (powers, mut statistic, mut harmonic) = (harmonic_powers(directions, HARMONICS, progress)?, 0.0, step);
+    let (powers, mut statistic, mut harmonic) =
+        (harmonic_powers(directions, HARMONICS, progress)?, 0.0, step);
     for k in (step..=HARMONICS).step_by(step) {
         let evidence = -2.0 * ln_sobolev_tail(Kernel::Harmonic(k), powers[k - 1], n, d);
         // A perfect pattern shows equally at all multiples of its harmonic.

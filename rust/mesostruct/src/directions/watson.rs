@@ -31,7 +31,11 @@ fn ln_kummer(a: f64, b: f64, x: f64) -> f64 {
     let (mut sum, mut term, mut k, large) = (1.0f64, 1.0f64, 0.0, x > 45.0 + 4.0 * b);
     let mut scale = if large { lgamma(b) - lgamma(a) + (a - b) * x.ln() } else { -x };
     while term.abs() > 1e-17 * sum || (!large && k < x) {
-        term *= if large { (b - a + k) * (1.0 - a + k) / ((k + 1.0) * x) } else { (a + k) * x / ((b + k) * (k + 1.0)) };
+        term *= if large {
+            (b - a + k) * (1.0 - a + k) / ((k + 1.0) * x)
+        } else {
+            (a + k) * x / ((b + k) * (k + 1.0))
+        };
         (sum, k) = (sum + term, k + 1.0);
         if sum > 1e100 {
             (scale, term, sum) = (scale + sum.ln(), term / sum, 1.0);
@@ -55,11 +59,14 @@ fn spread((a, b): (f64, f64), x: f64) -> f64 {
 pub(super) fn concentration(d: usize, girdle: bool, wanted: f64) -> f64 {
     let ((a, b), s) = (parameters(d, girdle), wanted.max(1e-15));
     let product = s * (1.0 - s);
-    let mut x = ((b - a - s * b) / (2.0 * product) * (1.0 + (1.0 + 4.0 * (b + 1.0) * product / (a * (b - a))).sqrt())).max(0.0);
+    let mut x = ((b - a - s * b) / (2.0 * product)
+        * (1.0 + (1.0 + 4.0 * (b + 1.0) * product / (a * (b - a))).sqrt()))
+    .max(0.0);
     for _ in 0..20 * usize::from(x > 1e-6) {
         let found = spread((a, b), x);
         // The variance of the squared sine, which cancels when x is large.
-        let slope = if x > 1e5 { found / x } else { found * (1.0 - found) + (a - b + b * found) / x };
+        let slope =
+            if x > 1e5 { found / x } else { found * (1.0 - found) + (a - b + b * found) / x };
         let step = ((found - s) / slope).clamp(-x / 2.0, x);
         x += step;
         if step.abs() < 1e-7 * x {
@@ -100,7 +107,11 @@ impl Watson {
             return pole;
         }
         let girdle = Self::of(normal, -concentration(d, true, least));
-        if girdle.peak + girdle.kappa * least > pole.peak + pole.kappa * (most - 1.0) { girdle } else { pole }
+        if girdle.peak + girdle.kappa * least > pole.peak + pole.kappa * (most - 1.0) {
+            girdle
+        } else {
+            pole
+        }
     }
 
     /// The unit vector z.
@@ -142,8 +153,12 @@ impl Watson {
             let t = inner(x, &self.director);
             let (axial, radial) = ((along * t).powi(2), across * across * (1.0 - t * t));
             let energy = size * if girdle { axial } else { radial } / (axial + radial);
-            if libm::log(1.0 - stream.uniform()) <= (d - b) / 2.0 - energy + d / 2.0 * libm::log((b + 2.0 * energy) / d) {
-                x.iter_mut().zip(&self.director).for_each(|(x, z)| *x = across * (*x - t * z) + along * t * z);
+            if libm::log(1.0 - stream.uniform())
+                <= (d - b) / 2.0 - energy + d / 2.0 * libm::log((b + 2.0 * energy) / d)
+            {
+                x.iter_mut()
+                    .zip(&self.director)
+                    .for_each(|(x, z)| *x = across * (*x - t * z) + along * t * z);
                 return normalize(x);
             }
         }

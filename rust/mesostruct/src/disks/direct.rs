@@ -11,6 +11,7 @@ use num_complex::Complex64;
 use rayon::prelude::*;
 
 use super::plan::Product;
+use super::tiles::{Sources, groups};
 use super::vectors::{Operator, ROWS, Strip, Vectors};
 use crate::lattice::weierstrass::{Polynomial, Weierstrass};
 use crate::lattice::{Lattice, Series};
@@ -100,13 +101,6 @@ fn grain(disks: usize) -> usize {
     if disks < PARALLEL { usize::MAX } else { 1 }
 }
 
-/// Up to four products with one matrix, which share its loads.
-struct Group<'a> {
-    products: &'a [Product],
-    /// For each disk, then each product: the source's real and imaginary part, and their sum.
-    sources: Vec<[f64; 3]>,
-}
-
 impl Operator for Direct {
     fn apply(
         &mut self,
@@ -116,25 +110,12 @@ impl Operator for Direct {
         progress: &Progress,
     ) -> Result<()> {
         let n = self.kernel.centers.len();
-        let groups: Vec<_> = products
-            .chunk_by(|a, b| a.degree == b.degree)
-            .flat_map(|same| same.chunks(same.len().div_ceil(same.len().div_ceil(4))))
-            .map(|products| {
-                let mut packed = vec![[0.0; 3]; n * products.len()];
-                for (k, product) in products.iter().enumerate() {
-                    for (disk, slots) in packed.chunks_exact_mut(products.len()).enumerate() {
-                        let z = sources.get(product.source, disk);
-                        slots[k] = [z.re, z.im, z.re + z.im];
-                    }
-                }
-                Group { products, sources: packed }
-            })
-            .collect();
+        let (groups, sources) = (groups(products), Sources::new(sources, n));
         let share = 1.0 / n.div_ceil(ROWS) as f64;
         let strips =
             targets.strips.par_chunks_mut(targets.count).enumerate().with_min_len(grain(n));
         strips.try_for_each_init(Scratch::default, |scratch, (row, targets)| {
-            dispatch!(level(), simd => sweep(simd, self, &groups, row, targets, scratch));
+            dispatch!(level(), simd => sweep(simd, self, &groups, &sources, row, targets, scratch));
             if n < (row + 1) * ROWS {
                 for part in targets.as_flattened_mut() {
                     part.0[n % ROWS..].fill(0.0);
@@ -203,7 +184,8 @@ fn mirror<S: Simd>(simd: S, from: &Block, into: &mut Block) {
 fn sweep<S: Simd>(
     simd: S,
     direct: &Direct,
-    groups: &[Group],
+    groups: &[&[Product]],
+    sources: &Sources,
     row: usize,
     targets: &mut [[Strip; 2]],
     scratch: &mut Scratch,
@@ -226,22 +208,12 @@ fn sweep<S: Simd>(
             };
         }
         let mut formed = 0;
-        for Group { products, sources } in groups {
+        for products in groups {
             if formed != products[0].degree {
                 formed = products[0].degree;
                 form(simd, kernel, formed, [row * ROWS, first], blocks, &mut scratch.tile);
             }
-            let (tile, sources) = (&scratch.tile[..width], &sources[first * products.len()..]);
-            // Two vectors of rows need the 32 registers that come with the widest lanes.
-            match (S::f64s::LEN == LANES, products.len()) {
-                (_, 1) => multiply::<S, 2, 1>(simd, tile, products, sources, targets),
-                (true, 2) => multiply::<S, 2, 2>(simd, tile, products, sources, targets),
-                (true, 3) => multiply::<S, 2, 3>(simd, tile, products, sources, targets),
-                (true, _) => multiply::<S, 2, 4>(simd, tile, products, sources, targets),
-                (false, 2) => multiply::<S, 1, 2>(simd, tile, products, sources, targets),
-                (false, 3) => multiply::<S, 1, 3>(simd, tile, products, sources, targets),
-                (false, _) => multiply::<S, 1, 4>(simd, tile, products, sources, targets),
-            }
+            sources.multiply(simd, &scratch.tile[..width], first, products, targets);
         }
     }
 }
@@ -293,41 +265,3 @@ fn form<S: Simd>(
     }
 }
 
-/// Adds the tile times `M` sources to their targets, `V` vectors of rows at a time. Gauss' trick
-/// takes three real products for a complex one.
-#[inline(always)]
-fn multiply<S: Simd, const V: usize, const M: usize>(
-    simd: S,
-    tile: &[[Strip; 2]],
-    products: &[Product],
-    sources: &[[f64; 3]],
-    targets: &mut [[Strip; 2]],
-) {
-    let width = S::f64s::LEN;
-    for top in (0..ROWS).step_by(V * width) {
-        let mut sums = [[[splat(simd, 0.0); V]; 3]; M];
-        for (column, sources) in tile.iter().zip(sources.as_chunks::<M>().0) {
-            let mut entries = [[splat(simd, 0.0); 3]; V];
-            for v in 0..V {
-                let z = Complexes::load(simd, &column[0].0, &column[1].0, top + v * width);
-                entries[v] = [z.re, z.im, z.re + z.im];
-            }
-            for part in 0..3 {
-                for m in 0..M {
-                    for v in 0..V {
-                        sums[m][part][v] =
-                            entries[v][part].mul_add(sources[m][part], sums[m][part][v]);
-                    }
-                }
-            }
-        }
-        for m in 0..M {
-            let ([re, im], [a, b, c]) = (&mut targets[products[m].target], sums[m]);
-            for v in 0..V {
-                let (at, product) =
-                    (top + v * width, Complexes { re: a[v] - b[v], im: c[v] - a[v] - b[v] });
-                (Complexes::load(simd, &re.0, &im.0, at) + product).store(&mut re.0, &mut im.0, at);
-            }
-        }
-    }
-}

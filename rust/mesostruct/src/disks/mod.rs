@@ -3,7 +3,13 @@
 
 mod arrays;
 mod configuration;
+mod conductivity;
+mod descriptors;
 mod direct;
+mod fast;
+mod induction;
+mod multipole;
+mod tiles;
 mod equilibrium;
 pub mod orders;
 mod overlaps;
@@ -17,6 +23,8 @@ mod walk;
 pub use arrays::{Array, poisson};
 pub use configuration::{Disks, MAX_DISKS, Summary};
 pub use equilibrium::{Pressure, equilibrium};
+pub use conductivity::{Conductivity, conductivity, flux};
+pub use descriptors::{nearest_neighbors, pair_correlation, shrink_apart, structure_factor};
 pub use overlaps::Overlaps;
 pub use plan::Plan;
 pub use radii::Radii;

@@ -108,7 +108,7 @@ pub(crate) fn check_apart(disks: &Disks, mend: &str) -> Result<()> {
 }
 
 /// Refuses radii so large that the box or the unit must be wrong.
-fn check_fit(disks: &Disks, most: f64) -> Result<()> {
+pub(crate) fn check_fit(disks: &Disks, most: f64) -> Result<()> {
     let (unit, cell) = disks.cell().normalized()?;
     let (concentration, radius) = (disks.summary().concentration, largest(disks.radii()));
     let mend = "check the box, and that `radius` is a radius in the same unit";

@@ -8,6 +8,7 @@ use num_complex::Complex64;
 use rayon::prelude::*;
 
 use super::direct::Direct;
+use super::fast::Fast;
 use super::plan::{Join, Source};
 use super::vectors::{Operator, ROWS, Strip, Vectors};
 use super::{Disks, Plan};
@@ -18,6 +19,9 @@ use crate::{Error, Progress, Result};
 
 /// Strips that one thread weighs or joins at a time.
 const BAND: usize = 32;
+
+/// Above this many disks, multipoles are faster than visiting every pair.
+const FAST: f64 = 1000.0;
 
 /// The most numbers in a plan's vectors: 4 GB.
 const MAX_ENTRIES: usize = 1 << 28;
@@ -39,14 +43,28 @@ const MAX_ENTRIES: usize = 1 << 28;
 /// # Errors
 /// If the sample is too large, or centres are so close that a sum overflows.
 pub fn structural_sums(disks: &Disks, plan: &Plan, progress: &Progress) -> Result<Vec<Complex64>> {
-    let n = disks.radii().len();
-    within("the number of disks", n, 1..=(MAX_ENTRIES / plan.products()).min(100_000))?;
-    let (unit, cell) = disks.cell().normalized()?;
+    sums_by(disks, plan, None, progress)
+}
+
+/// By multipoles if `fast`, and by default by whichever is faster.
+fn sums_by(disks: &Disks, plan: &Plan, fast: Option<bool>, progress: &Progress) -> Result<Vec<Complex64>> {
+    let (n, (unit, cell)) = (disks.radii().len(), disks.cell().normalized()?);
+    let (lattice, degree) = (Lattice::new(&cell)?, plan.degree());
+    // A long box has many images close by.
+    let pays = n as f64 > FAST * lattice.tau.im.sqrt().max(1.0) && lattice.tau.im <= 1000.0 && degree <= 20;
+    let fast = fast.unwrap_or(pays);
+    within("the number of disks", n, 1..=(MAX_ENTRIES / plan.products()).min(if fast { 4_000_000 } else { 100_000 }))?;
     let centers = disks.scaled(1.0 / unit).centers().to_vec();
-    let mut operator = Direct::new(&Lattice::new(&cell)?, centers, plan.degree(), progress)?;
     // Powers of the weights add up to half the degrees, so this is what rescales the box.
     let weights: Vec<_> = disks.weights().iter().map(|weight| weight * cell.volume()).collect();
-    let sums = run(plan, &mut operator, &weights, progress)?;
+    let sums = if fast {
+        let basis = cell.basis();
+        let wrapped: Vec<_> = centers.into_iter().map(|center| basis.wrap(center)).collect();
+        let (mut operator, order) = Fast::new(&lattice, &wrapped, &weights, degree, progress)?;
+        run(plan, &mut operator, &order.iter().map(|&i| weights[i]).collect::<Vec<_>>(), progress)?
+    } else {
+        run(plan, &mut Direct::new(&lattice, centers, degree, progress)?, &weights, progress)?
+    };
     if let Some(k) = sums.iter().position(|sum| !sum.is_finite()) {
         return Err(Error::Unreachable(format!(
             "the sum {:?} overflows, as some centres nearly coincide: drop one of each such pair",
@@ -159,4 +177,39 @@ fn join<S: Simd>(
         sums.push(sum.sum());
     }
     sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::disks::orders;
+    use crate::{PeriodicBox, Stream};
+
+    #[test]
+    fn fast_and_direct_sums_agree() {
+        let (plan, progress) = (Plan::new(orders::independent_up_to(10).unwrap()).unwrap(), Progress::default());
+        for (name, lx, xy, clustered, large) in [
+            ("uniform", 1.0, 0.0, false, 1.0),
+            ("clustered", 1.0, 0.3, true, 1.0),
+            ("long", 100.0, 7.3, false, 1.0),
+            ("radii of 100 : 1", 1.3, -0.4, false, 100.0),
+        ] {
+            let (cell, mut stream) = (PeriodicBox::planar(lx, 1.0, xy).unwrap(), Stream::new(1, 0));
+            let sizes = (0..5000).map(|i| if i < 5 { large } else { 1.0 }).collect();
+            let radii = crate::disks::Radii::Given(sizes).draw(5000, 0.4, &cell, &mut stream).unwrap();
+            let mut disks = crate::disks::rsa(&cell, &radii, &mut stream, &progress).unwrap();
+            if clustered {
+                let squeeze = |&[x, y]: &[f64; 2]| [x * x * x, y * y * y];
+                disks = Disks::new(cell, disks.centers().iter().map(squeeze).collect(), radii).unwrap();
+            }
+            let [fast, direct] = [true, false].map(|fast| sums_by(&disks, &plan, Some(fast), &progress).unwrap());
+            // Sums cancel, so each is held to the largest of its own order.
+            let order = |k: usize| plan.orders()[k].iter().sum::<usize>();
+            for k in 0..fast.len() {
+                let scale = (0..fast.len()).filter(|&j| order(j) == order(k)).map(|j| direct[j].norm()).fold(0.0, f64::max);
+                let error = (fast[k] - direct[k]).norm() / scale;
+                assert!(error < 1e-9, "{name}: {:?} is off by {error:e}", plan.orders()[k]);
+            }
+        }
+    }
 }

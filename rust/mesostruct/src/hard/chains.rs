@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use super::Grid;
 use crate::simd::level;
 use crate::vector::along;
-use crate::{Progress, Result, Stream};
+use crate::{Error, Progress, Result, Stream};
 
 /// How far a sweep moves each particle on average, in diameters: about one collision in a dense
 /// fluid.
@@ -15,13 +15,20 @@ const SWEEP: f64 = 0.1;
 /// A chain carries the sweep of at most this many particles.
 const SHARE: usize = 256;
 
-/// A chain that takes this many events for each of them is jammed, and is given up.
+/// A chain that takes this many events for each of them is jammed, and ends the run.
 const JAMMED: usize = 2000;
 
 /// What bounds the particles.
 pub trait Surroundings<const D: usize> {
     /// The distance at which particle `i`, flying from `center`, turns back, if within `limit`.
-    fn wall(&self, i: usize, center: [f64; D], direction: [f64; D], limit: f64, stream: &mut Stream) -> Option<f64>;
+    fn wall(
+        &self,
+        i: usize,
+        center: [f64; D],
+        direction: [f64; D],
+        limit: f64,
+        stream: &mut Stream,
+    ) -> Option<f64>;
     /// Its direction afterwards.
     fn reflect(&self, center: [f64; D], direction: [f64; D]) -> [f64; D];
 }
@@ -51,11 +58,19 @@ pub struct Chains {
 
 impl Chains {
     /// Runs so many more sweeps over particles of about this `diameter`.
-    pub fn run<const D: usize>(&mut self, grid: &mut Grid<D>, surroundings: &impl Surroundings<D>, diameter: f64, sweeps: usize, stream: &mut Stream, progress: &Progress) -> Result<()> {
+    pub fn run<const D: usize>(
+        &mut self,
+        grid: &mut Grid<D>,
+        surroundings: &impl Surroundings<D>,
+        diameter: f64,
+        sweeps: usize,
+        stream: &mut Stream,
+        progress: &Progress,
+    ) -> Result<()> {
         let count = grid.len().div_ceil(SHARE);
         let length = SWEEP * diameter * grid.len() as f64 / count as f64;
         for _ in 0..sweeps * count {
-            dispatch!(level(), simd => chain(simd, self, grid, surroundings, length, stream));
+            dispatch!(level(), simd => chain(simd, self, grid, surroundings, length, stream))?;
             progress.advance(1.0 / (sweeps * count) as f64)?;
         }
         Ok(())
@@ -63,10 +78,17 @@ impl Chains {
 }
 
 #[simd]
-fn chain<S: Simd, const D: usize>(simd: S, totals: &mut Chains, grid: &mut Grid<D>, surroundings: &impl Surroundings<D>, length: f64, stream: &mut Stream) {
+fn chain<S: Simd, const D: usize>(
+    simd: S,
+    totals: &mut Chains,
+    grid: &mut Grid<D>,
+    surroundings: &impl Surroundings<D>,
+    length: f64,
+    stream: &mut Stream,
+) -> Result<()> {
     let (mut i, mut direction, mut left) = (stream.below(grid.len()), [0.0; D], length);
     stream.fill_direction(&mut direction);
-    for _ in 0..JAMMED * SHARE {
+    for _ in 0..JAMMED * SHARE.min(grid.len()) {
         let (center, (free, hit)) = (grid.center(i), grid.next_collision(simd, i, direction, left));
         let wall = surroundings.wall(i, center, direction, free, stream);
         let step = wall.unwrap_or(free);
@@ -77,8 +99,9 @@ fn chain<S: Simd, const D: usize>(simd: S, totals: &mut Chains, grid: &mut Grid<
         } else if let Some((next, lead)) = hit {
             (i, totals.lift, totals.collisions) = (next, totals.lift + lead, totals.collisions + 1);
         } else if left <= 0.0 {
-            break;
+            totals.length += length;
+            return Ok(());
         }
     }
-    totals.length += length - left;
+    Err(Error::Unreachable("the particles jam: lower their concentration or packing fraction".into()))
 }

@@ -54,9 +54,7 @@ impl<const D: usize> Grid<D> {
         let layers: Vec<_> = classes
             .iter()
             .filter(|class| class.0 > 0)
-            .map(|&(count, radius)| {
-                Layer::new(basis, volume, count, radius + 2.0 * Self::SKIN)
-            })
+            .map(|&(count, radius)| Layer::new(basis, volume, count, radius + 2.0 * Self::SKIN))
             .collect();
         let plain = layers.len() == 1 && layers[0].is_wide();
         Self { basis, layers, particles: Vec::with_capacity(radii.len()), plain }
@@ -195,18 +193,36 @@ impl<const D: usize> Grid<D> {
     /// particle that stops it, with how far that one's centre is then ahead of its own.
     /// It may also stop short of both, with nothing in its way.
     #[inline(always)]
-    pub fn next_collision<S: Simd>(&mut self, simd: S, i: usize, direction: [f64; D], limit: f64) -> (f64, Option<(usize, f64)>) {
+    pub fn next_collision<S: Simd>(
+        &mut self,
+        simd: S,
+        i: usize,
+        direction: [f64; D],
+        limit: f64,
+    ) -> (f64, Option<(usize, f64)>) {
         let Particle { center, radius, .. } = self.particles[i];
-        let (mut flight, width) = (Flight::new(simd, center, radius, direction), self.layers[self.layers.len() - 1].width);
+        let (mut flight, width) = (
+            Flight::new(simd, center, radius, direction),
+            self.layers[self.layers.len() - 1].width,
+        );
         let seen = if self.plain {
             let layer = &self.layers[0];
-            layer.each_around(layer.cell(center), #[inline(always)] |chunk, shift| flight.meet(chunk, shift));
+            layer.each_around(
+                layer.cell(center),
+                #[inline(always)]
+                |chunk, shift| flight.meet(chunk, shift),
+            );
             limit.min(width - radius - layer.radius)
         } else {
             self.hide(i);
             for layer in &self.layers {
                 let ends = [center, along(center, limit.min(width), direction)];
-                layer.each_near(ends, radius, #[inline(always)] |chunk, shift| flight.meet(chunk, shift));
+                layer.each_near(
+                    ends,
+                    radius,
+                    #[inline(always)]
+                    |chunk, shift| flight.meet(chunk, shift),
+                );
             }
             self.show(i, center);
             limit.min(width)
@@ -216,11 +232,14 @@ impl<const D: usize> Grid<D> {
             return (seen, None);
         }
         // Of equally near ones the lowest number, whatever the width of the lanes.
-        let first = flight.ahead.simd_eq(least).select(flight.first, splat(simd, f64::INFINITY)).reduce_min();
+        let first = flight
+            .ahead
+            .simd_eq(least)
+            .select(flight.first, splat(simd, f64::INFINITY))
+            .reduce_min();
         let lead = flight.ahead.simd_eq(least).select(flight.lead, splat(simd, 0.0)).reduce_max();
         (least.max(0.0), Some((first as usize, lead)))
     }
-
 }
 
 /// [`Grid::free_path`] for any box and any distance, a cell's width at a time.

@@ -48,7 +48,8 @@ pub struct Layer<const D: usize> {
 }
 
 impl<const D: usize> Layer<D> {
-    const EMPTY: Chunk<D> = Chunk { axes: [[f64::NAN; LANES]; D], radii: [0.0; LANES], numbers: [0.0; LANES] };
+    const EMPTY: Chunk<D> =
+        Chunk { axes: [[f64::NAN; LANES]; D], radii: [0.0; LANES], numbers: [0.0; LANES] };
 
     pub fn new(basis: Basis<D>, volume: f64, count: usize, radius: f64) -> Self {
         let roomy = libm::pow(OCCUPANCY * volume / count as f64, 1.0 / D as f64);

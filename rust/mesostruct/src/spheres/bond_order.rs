@@ -48,15 +48,27 @@ struct Band {
 }
 
 /// Finds all bonds, and lets `measure` add each leaf's values to its band.
-fn each_leaf<const D: usize>(tree: &Tree<D>, cell: &PeriodicBox<D>, rule: Neighbors, progress: &Progress, measure: impl Fn(&[Shell<D>], &mut Band) + Sync) -> Result<Vec<Band>> {
+fn each_leaf<const D: usize>(
+    tree: &Tree<D>,
+    cell: &PeriodicBox<D>,
+    rule: Neighbors,
+    progress: &Progress,
+    measure: impl Fn(&[Shell<D>], &mut Band) + Sync,
+) -> Result<Vec<Band>> {
     let leaves: Vec<_> = tree.leaves().collect();
     let band = |some: &[usize]| {
         let (mut finder, mut shells) = (Finder::new(tree, cell, rule)?, Vec::new());
         let mut band = Band { first: tree.places(some[0]).start, ..Band::default() };
         for &leaf in some {
             finder.find(leaf, &mut shells, progress)?;
-            let reach = |shell: &Shell<D>| shell.neighbors.iter().fold(0.0, |most, other| other.distance.max(most));
-            band.shells.extend(shells.iter().map(|shell| (shell.neighbors.len() as u32, reach(shell), shell.volume)));
+            let reach = |shell: &Shell<D>| {
+                shell.neighbors.iter().fold(0.0, |most, other| other.distance.max(most))
+            };
+            band.shells.extend(
+                shells
+                    .iter()
+                    .map(|shell| (shell.neighbors.len() as u32, reach(shell), shell.volume)),
+            );
             measure(&shells, &mut band);
         }
         progress.advance(some.len() as f64 / leaves.len() as f64).map(|()| band)
@@ -65,8 +77,16 @@ fn each_leaf<const D: usize>(tree: &Tree<D>, cell: &PeriodicBox<D>, rule: Neighb
 }
 
 fn unsorted<const D: usize>(tree: &Tree<D>, bands: &[Band], n: usize, width: usize) -> BondOrder {
-    let mut found = BondOrder { width, values: vec![0.0; n * width], neighbors: vec![0; n], reaches: vec![0.0; n], volumes: vec![0.0; n] };
-    for (i, (row, &shell)) in tree.order().zip(bands.iter().flat_map(|band| band.values.chunks(width).zip(&band.shells))) {
+    let mut found = BondOrder {
+        width,
+        values: vec![0.0; n * width],
+        neighbors: vec![0; n],
+        reaches: vec![0.0; n],
+        volumes: vec![0.0; n],
+    };
+    for (i, (row, &shell)) in
+        tree.order().zip(bands.iter().flat_map(|band| band.values.chunks(width).zip(&band.shells)))
+    {
         found.values[i * width..][..width].copy_from_slice(row);
         (found.neighbors[i], found.reaches[i], found.volumes[i]) = shell;
     }
@@ -88,17 +108,27 @@ fn unsorted<const D: usize>(tree: &Tree<D>, bands: &[Band], n: usize, width: usi
 ///
 /// # Errors
 /// If points coincide, a degree is outside 1 to 12, or the rule cannot be met.
-pub fn bond_order(cell: &PeriodicBox<3>, points: &[[f64; 3]], rule: Neighbors, degrees: &[usize], progress: &Progress) -> Result<BondOrder> {
+pub fn bond_order(
+    cell: &PeriodicBox<3>,
+    points: &[[f64; 3]],
+    rule: Neighbors,
+    degrees: &[usize],
+    progress: &Progress,
+) -> Result<BondOrder> {
     within("the number of degrees", degrees.len(), 1..=MAX_DEGREE)?;
-    let highest = degrees.iter().try_fold(0, |most, &l| within("l", l, 1..=MAX_DEGREE).map(|l| l.max(most)))?;
+    let highest = degrees
+        .iter()
+        .try_fold(0, |most, &l| within("l", l, 1..=MAX_DEGREE).map(|l| l.max(most)))?;
     let n = within("the number of particles", points.len(), 1..=MAX_PARTICLES)?;
-    let (tree, harmonics, invariants) = (Tree::new(cell, points)?, Harmonics::new(highest), Invariants::new(degrees, highest));
+    let (tree, harmonics, invariants) =
+        (Tree::new(cell, points)?, Harmonics::new(highest), Invariants::new(degrees, highest));
     let mut bands = each_leaf(&tree, cell, rule, progress, |shells, band| {
         dispatch!(level(), simd => measure(simd, &harmonics, &invariants, shells, band));
     })?;
     let all: Vec<_> = bands.iter_mut().map(|band| std::mem::take(&mut band.harmonics)).collect();
     let mut rows = vec![&[][..]; n];
-    for (i, row) in tree.order().zip(all.iter().flat_map(|rows| rows.chunks(2 * harmonics.count()))) {
+    for (i, row) in tree.order().zip(all.iter().flat_map(|rows| rows.chunks(2 * harmonics.count())))
+    {
         rows[i] = row;
     }
     bands.par_iter_mut().try_for_each(|band| {
@@ -110,7 +140,13 @@ pub fn bond_order(cell: &PeriodicBox<3>, points: &[[f64; 3]], rule: Neighbors, d
 }
 
 #[simd]
-fn measure<S: Simd>(simd: S, harmonics: &Harmonics, invariants: &Invariants, shells: &[Shell<3>], band: &mut Band) {
+fn measure<S: Simd>(
+    simd: S,
+    harmonics: &Harmonics,
+    invariants: &Invariants,
+    shells: &[Shell<3>],
+    band: &mut Band,
+) {
     let (mut sums, width) = (vec![LaneSums::default(); harmonics.count()], 2 * invariants.count());
     if band.harmonics.is_empty() {
         band.harmonics.reserve(2 * harmonics.count() * (shells.len() + 1) * BAND);
@@ -120,12 +156,19 @@ fn measure<S: Simd>(simd: S, harmonics: &Harmonics, invariants: &Invariants, she
         for k in 0..group.iter().map(|shell| shell.neighbors.len()).max().unwrap_or(0) {
             let mut bond = [[0.0; LANES]; 5];
             bond[3] = [1.0; LANES];
-            for (lane, shell) in group.iter().enumerate().filter(|lane| k < lane.1.neighbors.len()) {
-                let ([x, y, z], distance) = (shell.neighbors[k].offset, shell.neighbors[k].distance);
-                (bond[0][lane], bond[1][lane], bond[2][lane], bond[3][lane], bond[4][lane]) = (x, y, z, distance, shell.weights[k]);
+            for (lane, shell) in group.iter().enumerate().filter(|lane| k < lane.1.neighbors.len())
+            {
+                let ([x, y, z], distance) =
+                    (shell.neighbors[k].offset, shell.neighbors[k].distance);
+                (bond[0][lane], bond[1][lane], bond[2][lane], bond[3][lane], bond[4][lane]) =
+                    (x, y, z, distance, shell.weights[k]);
             }
             let inverse = load(simd, &bond[3], 0).recip();
-            let unit = [load(simd, &bond[0], 0) * inverse, load(simd, &bond[1], 0) * inverse, load(simd, &bond[2], 0) * inverse];
+            let unit = [
+                load(simd, &bond[0], 0) * inverse,
+                load(simd, &bond[1], 0) * inverse,
+                load(simd, &bond[2], 0) * inverse,
+            ];
             harmonics.add(simd, unit, load(simd, &bond[4], 0), &mut sums, 0);
         }
         let start = band.values.len();
@@ -143,10 +186,19 @@ fn measure<S: Simd>(simd: S, harmonics: &Harmonics, invariants: &Invariants, she
 }
 
 #[simd]
-fn average<S: Simd>(simd: S, tree: &Tree<3>, invariants: &Invariants, rows: &[&[f64]], band: &mut Band) {
+fn average<S: Simd>(
+    simd: S,
+    tree: &Tree<3>,
+    invariants: &Invariants,
+    rows: &[&[f64]],
+    band: &mut Band,
+) {
     let (size, width, mut bonds) = (rows[0].len(), 2 * invariants.count(), band.bonds.iter());
-    let (mut sums, mut total, mut place) = (vec![LaneSums::default(); size / 2], vec![0.0; size], band.first);
-    for (group, values) in band.shells.chunks(S::f64s::LEN).zip(band.values.chunks_mut(S::f64s::LEN * width)) {
+    let (mut sums, mut total, mut place) =
+        (vec![LaneSums::default(); size / 2], vec![0.0; size], band.first);
+    for (group, values) in
+        band.shells.chunks(S::f64s::LEN).zip(band.values.chunks_mut(S::f64s::LEN * width))
+    {
         for (lane, &(count, ..)) in group.iter().enumerate() {
             total.copy_from_slice(rows[tree.index(place)]);
             for &other in bonds.by_ref().take(count as usize) {
@@ -166,12 +218,25 @@ fn average<S: Simd>(simd: S, tree: &Tree<3>, invariants: &Invariants, rows: &[&[
 ///
 /// # Errors
 /// As [`bond_order`].
-pub fn psi(cell: &PeriodicBox<2>, points: &[[f64; 2]], rule: Neighbors, k: u32, progress: &Progress) -> Result<BondOrder> {
-    let (tree, n) = (Tree::new(cell, points)?, within("the number of particles", points.len(), 1..=MAX_PARTICLES)?);
+pub fn psi(
+    cell: &PeriodicBox<2>,
+    points: &[[f64; 2]],
+    rule: Neighbors,
+    k: u32,
+    progress: &Progress,
+) -> Result<BondOrder> {
+    let (tree, n) = (
+        Tree::new(cell, points)?,
+        within("the number of particles", points.len(), 1..=MAX_PARTICLES)?,
+    );
     let bands = each_leaf(&tree, cell, rule, progress, |shells, band| {
         for shell in shells {
-            let bonds = shell.neighbors.iter().map(|other| Complex64::new(other.offset[0], other.offset[1]) / other.distance);
-            let mean: Complex64 = bonds.zip(&shell.weights).map(|(bond, weight)| bond.powu(k) * weight).sum();
+            let bonds = shell
+                .neighbors
+                .iter()
+                .map(|other| Complex64::new(other.offset[0], other.offset[1]) / other.distance);
+            let mean: Complex64 =
+                bonds.zip(&shell.weights).map(|(bond, weight)| bond.powu(k) * weight).sum();
             band.values.extend([mean.re, mean.im]);
         }
     })?;

@@ -54,25 +54,51 @@ pub(super) struct Finder<'a, const D: usize> {
 impl<'a, const D: usize> Finder<'a, D> {
     pub fn new(tree: &'a Tree<D>, cell: &PeriodicBox<D>, rule: Neighbors) -> Result<Self> {
         match rule {
-            Neighbors::Nearest(k) => drop(within("the number of neighbours", k, 1..=MAX_NEIGHBORS)?),
-            Neighbors::Cutoff(r) if positive("the cutoff", r)? > 20.0 * cell.shortest_period() => return Err(too_many()),
+            Neighbors::Nearest(k) => {
+                within("the number of neighbours", k, 1..=MAX_NEIGHBORS)?;
+            }
+            Neighbors::Cutoff(r) if positive("the cutoff", r)? > 20.0 * cell.shortest_period() => {
+                return Err(too_many());
+            }
             _ => {}
         }
         let periodic = (0..D).filter(|&k| cell.is_periodic(k)).count();
-        let (span, size) = (if periodic == 0 { tree.diagonal(0) } else { f64::INFINITY }, tree.diagonal(0).max(cell.extent()).max(tree.resolution()).max(f64::MIN_POSITIVE));
-        Ok(Self { tree, rule, open: periodic < D, span, size, guess: size.min(cell.shortest_period()), candidates: Candidates::default(), cell: Cell::default() })
+        let (span, size) = (
+            if periodic == 0 { tree.diagonal(0) } else { f64::INFINITY },
+            tree.diagonal(0).max(cell.extent()).max(tree.resolution()).max(f64::MIN_POSITIVE),
+        );
+        Ok(Self {
+            tree,
+            rule,
+            open: periodic < D,
+            span,
+            size,
+            guess: size.min(cell.shortest_period()),
+            candidates: Candidates::default(),
+            cell: Cell::default(),
+        })
     }
 
     /// Replaces `shells` by those of the points of `leaf`.
-    pub fn find(&mut self, leaf: usize, shells: &mut Vec<Shell<D>>, progress: &Progress) -> Result<()> {
+    pub fn find(
+        &mut self,
+        leaf: usize,
+        shells: &mut Vec<Shell<D>>,
+        progress: &Progress,
+    ) -> Result<()> {
         let (tree, own) = (self.tree, self.tree.diagonal(leaf));
         let first = match self.rule {
             Neighbors::Cutoff(r) => r * TIED,
             _ if own > 0.0 => self.guess.min(own),
             _ => self.guess,
-        }.max(tree.resolution());
+        }
+        .max(tree.resolution());
         let (mut gathered, mut needed) = (0.0, 0.0);
-        shells.resize_with(tree.places(leaf).len(), || Shell { neighbors: Vec::new(), weights: Vec::new(), volume: 0.0 });
+        shells.resize_with(tree.places(leaf).len(), || Shell {
+            neighbors: Vec::new(),
+            weights: Vec::new(),
+            volume: 0.0,
+        });
         for (place, shell) in tree.places(leaf).zip(shells.iter_mut()) {
             let (mut reach, i) = (first, tree.index(place));
             self.cell.reset(if self.open { 1e3 } else { 4.0 } * self.size);
@@ -83,7 +109,9 @@ impl<'a, const D: usize> Finder<'a, D> {
                     tree.gather(leaf, gathered, &mut self.candidates);
                 }
                 tree.sift(leaf, place, reach, &self.candidates, &mut shell.neighbors);
-                if let Some(twin) = shell.neighbors.iter().find(|other| other.distance <= tree.resolution()) {
+                if let Some(twin) =
+                    shell.neighbors.iter().find(|other| other.distance <= tree.resolution())
+                {
                     return Err(coincident(i, twin.index));
                 }
                 if let Some(enough) = self.settle(shell, reach, reach >= self.span * TIED) {
@@ -98,7 +126,10 @@ impl<'a, const D: usize> Finder<'a, D> {
             if let Neighbors::Voronoi { weighted } = self.rule {
                 shell.volume = self.cell.faces(&mut shell.neighbors, &mut shell.weights);
                 if weighted && shell.volume.is_nan() {
-                    return Err(Error::objects([i], "has an unbounded Voronoi cell, whose faces have no area to weigh by: use Voronoi(weighted=False) or Sann()"));
+                    return Err(Error::objects(
+                        [i],
+                        "has an unbounded Voronoi cell, whose faces have no area to weigh by: use Voronoi(weighted=False) or Sann()",
+                    ));
                 }
             }
             if self.rule != (Neighbors::Voronoi { weighted: true }) {
@@ -117,7 +148,9 @@ impl<'a, const D: usize> Finder<'a, D> {
         let by_distance = |other: &Neighbor<D>| other.distance.to_bits();
         let last = match self.rule {
             Neighbors::Cutoff(_) => return Some(reach),
-            Neighbors::Nearest(k) => (found.len() >= k).then(|| found.select_nth_unstable_by_key(k - 1, by_distance).1.distance).map(|r| (r, r)),
+            Neighbors::Nearest(k) => (found.len() >= k)
+                .then(|| found.select_nth_unstable_by_key(k - 1, by_distance).1.distance)
+                .map(|r| (r, r)),
             Neighbors::Sann => {
                 found.sort_unstable_by_key(by_distance);
                 let mut sum = 0.0;
@@ -125,10 +158,18 @@ impl<'a, const D: usize> Finder<'a, D> {
                     let next = found.get(m + 1).map_or(reach, |other| other.distance);
                     sum += found[m].distance;
                     let filled = match D {
-                        2 => found[..=m].iter().map(|other| (other.distance / next).min(1.0).acos()).sum::<f64>() / PI,
+                        2 => {
+                            found[..=m]
+                                .iter()
+                                .map(|other| (other.distance / next).min(1.0).acos())
+                                .sum::<f64>()
+                                / PI
+                        }
                         _ => ((m + 1) as f64 - sum / next) / 2.0,
                     };
-                    (filled * TIED >= 1.0).then(|| (found[m].distance, if D == 2 { next } else { sum / (m - 1) as f64 }))
+                    (filled * TIED >= 1.0).then(|| {
+                        (found[m].distance, if D == 2 { next } else { sum / (m - 1) as f64 })
+                    })
                 })
             }
             Neighbors::Voronoi { .. } => {
@@ -140,12 +181,15 @@ impl<'a, const D: usize> Finder<'a, D> {
                 return (needed <= reach || all).then_some(needed.min(reach));
             }
         };
-        let (last, needed) = last.filter(|last| last.0 * TIED <= reach).or(all.then_some((reach, reach)))?;
+        let (last, needed) =
+            last.filter(|last| last.0 * TIED <= reach).or(all.then_some((reach, reach)))?;
         found.retain(|other| other.distance <= last * TIED);
         Some(needed)
     }
 }
 
 fn too_many() -> Error {
-    Error::Unreachable(format!("the cutoff takes in more than {MAX_NEIGHBORS} neighbours: check its unit"))
+    Error::Unreachable(format!(
+        "the cutoff takes in more than {MAX_NEIGHBORS} neighbours: check its unit"
+    ))
 }

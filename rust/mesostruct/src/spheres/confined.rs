@@ -49,7 +49,14 @@ struct Container {
 
 impl Surroundings<3> for Container {
     #[inline(always)]
-    fn wall(&self, i: usize, center: [f64; 3], direction: [f64; 3], limit: f64, stream: &mut Stream) -> Option<f64> {
+    fn wall(
+        &self,
+        i: usize,
+        center: [f64; 3],
+        direction: [f64; 3],
+        limit: f64,
+        stream: &mut Stream,
+    ) -> Option<f64> {
         let (from, mut rim) = (sub(center, self.middle), self.limits[i]);
         let (outward, square) = (dot(from, direction), dot(from, from));
         if outward + limit <= 0.0 || square + limit * (2.0 * outward + limit) <= rim * rim {
@@ -59,7 +66,8 @@ impl Surroundings<3> for Container {
             // It turns back once it has climbed an exponential energy from its lowest point.
             let lowest = (square - outward.min(0.0) * outward.min(0.0)).max(0.0).sqrt();
             let height = (lowest / rim - 1.0).max(0.0) / self.depth;
-            let climbed = height * height * height - libm::log(1.0 - stream.uniform()) / self.barrier;
+            let climbed =
+                height * height * height - libm::log(1.0 - stream.uniform()) / self.barrier;
             rim *= 1.0 + self.depth * libm::cbrt(climbed).min(1.0);
         }
         let distance = (outward * outward - square + rim * rim).max(0.0).sqrt() - outward;
@@ -68,7 +76,8 @@ impl Surroundings<3> for Container {
 
     fn reflect(&self, center: [f64; 3], direction: [f64; 3]) -> [f64; 3] {
         let normal = sub(center, self.middle);
-        let mut turned = along(direction, -2.0 * dot(direction, normal).max(0.0) / dot(normal, normal), normal);
+        let mut turned =
+            along(direction, -2.0 * dot(direction, normal).max(0.0) / dot(normal, normal), normal);
         crate::vector::normalize(&mut turned);
         turned
     }
@@ -81,14 +90,24 @@ impl Surroundings<3> for Container {
 ///
 /// # Errors
 /// If an argument is out of range, or the spheres jam.
-pub fn supraparticle(radii: &[f64], packing_fraction: f64, wall: Wall, sweeps: usize, stream: &mut Stream, progress: &Progress) -> Result<Supraparticle> {
+pub fn supraparticle(
+    radii: &[f64],
+    packing_fraction: f64,
+    wall: Wall,
+    sweeps: usize,
+    stream: &mut Stream,
+    progress: &Progress,
+) -> Result<Supraparticle> {
     let n = within("n", radii.len(), 1..=2_000_000)?;
     within("packing_fraction", packing_fraction, 1e-4..=0.70)?;
     within("sweeps", sweeps, 1..=1 << 36)?;
     radii.iter().try_for_each(|&radius| positive("a radius", radius).map(drop))?;
     let (depth, barrier) = match wall {
         Wall::Hard => (0.0, 0.0),
-        Wall::Soft { depth, probability } => (within("the wall's depth", depth, 1e-9..=1.0)?, -libm::log1p(-within("the wall's probability", probability, 1e-9..=1.0 - 1e-15)?)),
+        Wall::Soft { depth, probability } => (
+            within("the wall's depth", depth, 1e-9..=1.0)?,
+            -libm::log1p(-within("the wall's probability", probability, 1e-9..=1.0 - 1e-15)?),
+        ),
     };
     let cubes: f64 = radii.iter().map(|r| r * r * r).sum();
     let container = libm::cbrt(cubes / packing_fraction);
@@ -97,10 +116,19 @@ pub fn supraparticle(radii: &[f64], packing_fraction: f64, wall: Wall, sweeps: u
     // A periodic box so wide that no sphere meets an image.
     let (outer, diameter) = (container / unit, 2.0 * libm::cbrt(cubes / n as f64) / unit);
     let side = 2.0 * outer * (1.0 + depth) + 4.0 * largest(&full);
-    let walls = Container { middle: [side / 2.0; 3], limits: full.iter().map(|r| outer - r - Grid::<3>::SKIN).collect(), depth, barrier };
+    let walls = Container {
+        middle: [side / 2.0; 3],
+        limits: full.iter().map(|r| outer - r - Grid::<3>::SKIN).collect(),
+        depth,
+        barrier,
+    };
     let cell = PeriodicBox::new([[side, 0.0, 0.0], [0.0, side, 0.0], [0.0, 0.0, side]])?;
     let mut grid = Grid::filling(&cell, 4.0 / 3.0 * PI * outer * outer * outer, &full);
-    let jammed = || Error::Unreachable(format!("{n} spheres jam before packing_fraction {packing_fraction}: lower it, or raise sweeps"));
+    let jammed = || {
+        Error::Unreachable(format!(
+            "{n} spheres jam before packing_fraction {packing_fraction}: lower it, or raise sweeps"
+        ))
+    };
     let shrunk = |fraction: f64| libm::cbrt(fraction / packing_fraction).min(1.0);
     for (i, &radius) in full.iter().enumerate() {
         let (small, mut direction) = (radius * shrunk(0.05), [0.0; 3]);
@@ -108,14 +136,20 @@ pub fn supraparticle(radii: &[f64], packing_fraction: f64, wall: Wall, sweeps: u
             stream.fill_direction(&mut direction);
             along(walls.middle, walls.limits[i] * libm::cbrt(stream.uniform()), direction)
         });
-        let place = places.find(|&place| !dispatch!(level(), simd => grid.overlaps(simd, place, small))).ok_or_else(jammed)?;
+        let place = places
+            .find(|&place| !dispatch!(level(), simd => grid.overlaps(simd, place, small)))
+            .ok_or_else(jammed)?;
         grid.push(place, small, radius);
         progress.check()?;
     }
     let (mut chains, silent) = (Chains::default(), progress.share(0.0));
     let fluid: Vec<_> = full.iter().map(|radius| radius * shrunk(FLUID)).collect();
-    for (target, rounds, each, share) in [(&fluid, 30, 2, 0.0), (&full, sweeps.div_ceil(40), 30, 0.75)] {
-        if !grow(&mut grid, target, rounds, &progress.share(share), |grid| chains.run(grid, &walls, diameter, each, stream, &silent))? {
+    for (target, rounds, each, share) in
+        [(&fluid, 30, 2, 0.0), (&full, sweeps.div_ceil(40), 30, 0.75)]
+    {
+        if !grow(&mut grid, target, rounds, &progress.share(share), |grid| {
+            chains.run(grid, &walls, diameter, each, stream, &silent)
+        })? {
             return Err(jammed());
         }
     }

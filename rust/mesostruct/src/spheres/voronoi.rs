@@ -61,7 +61,8 @@ impl Cell {
     }
 
     fn cut(&mut self, normal: Point, height: f64, neighbor: Option<usize>) {
-        let u = cross(normal, if normal[0].abs() < 0.6 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
+        let u =
+            cross(normal, if normal[0].abs() < 0.6 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
         let (u, middle) = (scale(u, 3.0 / norm(u)), scale(normal, height));
         let (v, mut corners) = (cross(normal, u), self.spare.pop().unwrap_or_default());
         corners.clear();
@@ -71,23 +72,42 @@ impl Cell {
             clip(&mut face.corners, normal, height, &mut self.scratch);
         }
         self.faces.push(Face { normal, height, neighbor, corners });
-        self.spare.extend(self.faces.extract_if(.., |face| face.corners.len() < 3).map(|face| face.corners));
+        self.spare.extend(
+            self.faces.extract_if(.., |face| face.corners.len() < 3).map(|face| face.corners),
+        );
     }
 
     fn is_cut(&self, normal: Point, height: f64) -> bool {
-        self.faces.iter().any(|face| face.corners.iter().any(|&corner| dot(corner, normal) > height * (1.0 + 1e-11)))
+        self.faces.iter().any(|face| {
+            face.corners.iter().any(|&corner| dot(corner, normal) > height * (1.0 + 1e-11))
+        })
     }
 
     /// Cuts by the `candidates` up to `reach`. Returns the distance beyond which none can cut.
     pub fn clip<const D: usize>(&mut self, candidates: &mut Vec<Neighbor<D>>, reach: f64) -> f64 {
         if self.faces.is_empty() {
             for k in 0..6 {
-                self.cut(std::array::from_fn(|j| f64::from(j == k / 2) * if k % 2 == 0 { 1.0 } else { -1.0 }), 1.0, None);
+                self.cut(
+                    std::array::from_fn(|j| {
+                        f64::from(j == k / 2) * if k % 2 == 0 { 1.0 } else { -1.0 }
+                    }),
+                    1.0,
+                    None,
+                );
             }
         }
         let unit = self.unit;
-        let plane = |other: &Neighbor<D>| (std::array::from_fn(|k| other.offset.get(k).map_or(0.0, |x| x / other.distance)), other.distance / unit / 2.0);
-        candidates.retain(|other| other.distance <= reach && other.distance >= self.done && (self.done == 0.0 || self.is_cut(plane(other).0, plane(other).1)));
+        let plane = |other: &Neighbor<D>| {
+            (
+                std::array::from_fn(|k| other.offset.get(k).map_or(0.0, |x| x / other.distance)),
+                other.distance / unit / 2.0,
+            )
+        };
+        candidates.retain(|other| {
+            other.distance <= reach
+                && other.distance >= self.done
+                && (self.done == 0.0 || self.is_cut(plane(other).0, plane(other).1))
+        });
         candidates.sort_unstable_by_key(|other| other.distance.to_bits());
         for other in candidates.iter() {
             let (normal, height) = plane(other);
@@ -96,23 +116,40 @@ impl Cell {
             }
         }
         self.done = reach * (1.0 - 1e-12);
-        let squares = self.faces.iter().flat_map(|face| &face.corners).map(|corner| corner[..D].iter().map(|x| x * x).sum::<f64>());
+        let squares = self
+            .faces
+            .iter()
+            .flat_map(|face| &face.corners)
+            .map(|corner| corner[..D].iter().map(|x| x * x).sum::<f64>());
         2.0 * squares.fold(0.0, f64::max).sqrt() * unit
     }
 
     /// Lists the neighbours and their shares of the surface. Returns the volume, or NaN if the
     /// cell is unbounded.
-    pub fn faces<const D: usize>(&self, neighbors: &mut Vec<Neighbor<D>>, shares: &mut Vec<f64>) -> f64 {
+    pub fn faces<const D: usize>(
+        &self,
+        neighbors: &mut Vec<Neighbor<D>>,
+        shares: &mut Vec<f64>,
+    ) -> f64 {
         neighbors.clear();
         shares.clear();
         let mut volume = 0.0;
         // In the plane the cell is a prism of height 2.
-        for Face { normal, height, neighbor, corners } in self.faces.iter().filter(|face| D == 3 || face.normal[2] == 0.0) {
-            let fan = corners.windows(2).map(|pair| dot(cross(sub(pair[0], corners[0]), sub(pair[1], corners[0])), *normal));
-            let (area, distance) = (fan.sum::<f64>() / if D == 3 { 2.0 } else { 4.0 }, 2.0 * height * self.unit);
+        for Face { normal, height, neighbor, corners } in
+            self.faces.iter().filter(|face| D == 3 || face.normal[2] == 0.0)
+        {
+            let fan = corners.windows(2).map(|pair| {
+                dot(cross(sub(pair[0], corners[0]), sub(pair[1], corners[0])), *normal)
+            });
+            let (area, distance) =
+                (fan.sum::<f64>() / if D == 3 { 2.0 } else { 4.0 }, 2.0 * height * self.unit);
             volume += if neighbor.is_some() { area * height / D as f64 } else { f64::NAN };
             if let Some(index) = neighbor.filter(|_| area > 1e-9 * height.powi(D as i32 - 1)) {
-                neighbors.push(Neighbor { index, offset: std::array::from_fn(|k| normal[k] * distance), distance });
+                neighbors.push(Neighbor {
+                    index,
+                    offset: std::array::from_fn(|k| normal[k] * distance),
+                    distance,
+                });
                 shares.push(area);
             }
         }
