@@ -4,7 +4,7 @@ import mesostruct as ms
 import runpy
 
 import numpy as np
-from harness import SHARED, Row, hoomd_seconds_per_move, peak_flops, peak_megabytes, seconds, timed
+from harness import SHARED, Row, foreign, hoomd_seconds_per_move, peak_flops, peak_megabytes, seconds, timed
 
 
 def sums(n, samples):
@@ -55,11 +55,7 @@ def many(n):
     ours, memory = seconds(lambda: ms.disks.structural_sums(table)), peak_megabytes()
     ms.set_threads(2)
     note = f"{ours / n * 1e6:.1f} µs a disk; two threads {ours / seconds(lambda: ms.disks.structural_sums(table)):.2f}×"
-
-    import fmm2dpy
-
-    options = {"sources": table["x", "y"].to_numpy().T, "dipstr": np.ones(n, complex), "pg": 3}
-    theirs = seconds(lambda: fmm2dpy.cfmm2d(eps=1e-10, **options))
+    theirs = foreign("FMM2D_PYTHON", "fmm2d_call.py", n)
     yield Row("`structural_sums`", f"{n:,} disks", ours, "one call of fmm2dpy", theirs, note, memory)
 
 

@@ -54,9 +54,13 @@ def peak_flops():
     return 2 * 2000**3 / seconds(lambda: a @ a)
 
 
-def hoomd_seconds_per_move(dimension, side, fraction):
-    """HOOMD-blue's time for a trial move, if HOOMD_PYTHON names an interpreter that has it."""
-    if "HOOMD_PYTHON" not in os.environ:
+def foreign(variable, script, *arguments):
+    """The seconds that a peer's script prints, if `variable` names an interpreter that has it."""
+    if variable not in os.environ:
         return None
-    command = [os.environ["HOOMD_PYTHON"], HERE / "hoomd_moves.py", dimension, side, fraction]
-    return float(subprocess.check_output(list(map(str, command))))
+    command = [os.environ[variable], HERE / script, *map(str, arguments)]
+    return float(subprocess.check_output(command).split()[-1])
+
+
+def hoomd_seconds_per_move(dimension, side, fraction):
+    return foreign("HOOMD_PYTHON", "hoomd_moves.py", dimension, side, fraction)

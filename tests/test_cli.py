@@ -14,3 +14,31 @@ def test_an_error_is_one_line(tmp_path, capsys):
     (tmp_path / "file").touch()
     assert main(["reproduce", "shapes", "--out", str(tmp_path / "file")]) == 1
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("generator", "function"),
+    [
+        ("disks.rsa n=20 concentration=0.3", "disks.irregularity"),
+        ("aggregates.dla n=50", "aggregates.features"),
+        ("networks.barw size=[40,40]", "networks.features"),
+        ("directions.watson n=50 kappa=2", 'directions.bingham --set vector=["x","y"]'),
+        ("spheres.crystal structure=hcp cells=2", "spheres.summary --set neighbors={nearest=12}"),
+    ],
+)
+def test_simulate_measure_and_plot(generator, function, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    simulate = f"simulate {generator} --samples 2 --seed 0 -o =a.csv".split()
+    assert [main(simulate), main(simulate)] == [0, 1]
+    assert main(f"features =a.csv =a.csv -f {function}".split()) == 0
+    assert [line[:9] for line in capsys.readouterr().out.splitlines()[1:]] == [f"{k},'=a.csv" for k in range(4)]
+    assert main(["plot", "=a.csv", "-o", "a.png"]) == 0
+
+
+def test_a_measured_table_needs_its_window(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("X;Y;Diameter\n0,5;5;2\n9,6;5;2\n5;5;2\n")
+    command = ["features", str(tmp_path / "a.csv"), "-f", "disks.summary"]
+    assert [main(command), main([*command, "--window", "10", "10"])] == [1, 0]
+    printed = capsys.readouterr()
+    assert "--window" in printed.err
+    assert printed.out.splitlines()[1].split(",")[1] == "2"

@@ -70,7 +70,8 @@ def test_gsd_tilts_become_lengths(tmp_path):
     frame.configuration.box = [2, 4, 8, 0.5, 0.25, -0.125]
     frame.particles.N, frame.particles.types, frame.particles.typeid = 2, ["A", "B"], [1, 0]
     with gsd.hoomd.open(tmp_path / "a.gsd", "w") as file:
-        file.extend([frame, frame])
+        for frame.configuration.step in (0, 1):
+            file.append(frame)
     assert ms.read(tmp_path / "a.gsd", scale=(1, 2, 3))["sample", "species", "xy", "xz", "yz", "lz"].row(2) == (1, "B", 2, 2, -2, 24)
 
 

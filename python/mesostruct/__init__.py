@@ -12,13 +12,14 @@ from ._runtime import get_threads, set_threads
 from .io import read, write_xyz
 
 if TYPE_CHECKING:
-    from . import learn, plot
+    from . import datasets, learn, plot
 
 __all__ = [
     "Box",
     "__version__",
     "aggregates",
     "concat",
+    "datasets",
     "directions",
     "disks",
     "get_threads",
@@ -32,8 +33,8 @@ __all__ = [
     "unnest",
 ]
 
-# These import scikit-learn or matplotlib, which takes a second.
-_ON_DEMAND = ("learn", "plot")
+# These import heavy libraries, such as scikit-learn and matplotlib.
+_ON_DEMAND = ("datasets", "learn", "plot")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -78,7 +78,7 @@ def test_disks_that_touch_or_overlap():
 
 def test_the_series_approaches_the_converged_value():
     assert ms.disks.series_terms(4) == {(2, 2, 2, 2): 1, (3, 3, 2): -2, (2, 3, 3): -2, (4, 4): 3}
-    table = ms.disks.random_walk(20, 0.1, step="centered", rng=0)
+    table = ms.disks.square_array(4, 0.3)
     exact = tensors(table, contrast=0.7, tolerance=1e-10)[0, 0, 0]
     assert ms.disks.conductivity_series(table, contrast=0.7, order=12)["lambda"][0] == pytest.approx(exact, rel=1e-7)
 

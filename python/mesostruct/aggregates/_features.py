@@ -19,13 +19,14 @@ _NAMES = [
     "radius_of_gyration",
     "fractal_dimension",
     "components",
+    "edge_components",
     "on_lattice",
     "diagonal_share",
     *NEIGHBORS,
     *DENSITIES,
     *(f"lacunarity_{side}" for side in _core.LACUNARITY_BOXES),
 ]
-_WHOLE = {"n": np.int64, "surface_area": np.int64, "components": np.int64, "on_lattice": np.bool_}
+_WHOLE = {"n": np.int64, "surface_area": np.int64, "components": np.int64, "edge_components": np.int64, "on_lattice": np.bool_}
 
 
 def features(
@@ -42,7 +43,8 @@ def features(
     picture in which each particle occupies its nearest lattice site:
 
     - `surface_area`: pairs of an occupied site and an empty one among its 8 neighbours
-    - `components`, and `on_lattice` if every particle lies on its site
+    - `components`, joined through edges or corners, and `edge_components`, through edges alone
+    - `on_lattice`: whether every particle lies on its site
     - `diagonal_share`: the share of contacts that are diagonal
     - `neighbors_0` … `neighbors_8`: the share of sites with so many occupied neighbours
     - `density_3` … `density_33`: how full a window of that side is round an occupied site

@@ -14,6 +14,7 @@ from .._types import Floats, Ints
 Radii: TypeAlias = Literal["identical", "uniform", "normal"] | ArrayLike
 
 MAX_DISKS = 10_000_000
+KEPT = "kept_share"
 COLUMNS = ("x", "y", "radius")
 
 
@@ -33,7 +34,8 @@ def radii_of(samples: Samples) -> Floats:
 
 def read(samples: Samples, box: BoxLike | None) -> Batch:
     """The disks of `samples`, for the core."""
-    return samples.batch(["x", "y", radii_of(samples)], samples.edges(box))
+    kept = [KEPT] * (KEPT in samples)
+    return samples.batch(["x", "y", radii_of(samples), *kept], samples.edges(box))
 
 
 def write(numbers: Ints, values: Floats, edges: Floats) -> pl.DataFrame:

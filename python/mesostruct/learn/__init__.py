@@ -5,10 +5,11 @@ from ._classifier import classification_report, default_classifier
 from ._clustering import Clusterer, cluster, compare_embeddings, embed
 from ._features import Features, StructuralSums
 from ._naive_bayes import accuracy_table, confusion_matrix, pair_search
+from ._permutation import permutation_test
 from ._splits import folds, splits
 from ._stickiness import StickinessRegressor
 
-__all__ = [
+__all__ = ["permutation_test",
     "Autoencoder",
     "Clusterer",
     "Features",

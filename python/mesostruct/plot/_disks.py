@@ -43,7 +43,7 @@ def disks(
 ) -> Axes:
     """One sample (the first by default) in its box, coloured by the column `color`."""
     one, ax = one_sample(table, sample), axes(ax)
-    _, (x, y, radii), (edges,) = read(one, box)
+    _, (x, y, radii, *_), (edges,) = read(one, box)
     values = None if color is None else one.column(color)
     frame, inverse = outline(ax, edges), np.linalg.inv(edges)
     if not radii.any():

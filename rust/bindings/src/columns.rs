@@ -31,6 +31,11 @@ impl<'a> Sample<'a> {
         &self.columns[k][self.rows.clone()]
     }
 
+    /// The first value of a last column `k` that the batch may lack.
+    pub fn constant(&self, k: usize) -> Option<f64> {
+        self.columns.get(k).map(|column| column[self.rows.start])
+    }
+
     /// The first `D` columns, row by row.
     pub fn points<const D: usize>(&self) -> Vec<[f64; D]> {
         let axes: [_; D] = std::array::from_fn(|k| self.column(k));

@@ -12,7 +12,7 @@ type Edges = [[f64; 2]; 2];
 type Part = fn(Complex64) -> f64;
 
 fn read(sample: &Sample) -> Result<Disks> {
-    Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())
+    Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())?.with_kept_share(sample.constant(3).unwrap_or(1.0))
 }
 
 /// The columns x, y and radius of all `samples`.
@@ -170,6 +170,12 @@ fn shrink_apart<'py>(batch: Batch<'py>, gap: f64, report: Report<'py>) -> PyResu
 }
 
 #[pyfunction]
+fn close_seams<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Array<'py, bool>> {
+    let found = batch.map(&report, |sample, progress| disks::close_seams(&read(sample)?, progress))?;
+    Ok(found.concat().into_pyarray(report.py()))
+}
+
+#[pyfunction]
 fn rsa<'py>(
     draws: Draws<'py>,
     edges: Edges,
@@ -301,6 +307,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Plan>()?;
     crate::export!(
         module: multi_orders, structural_sums, irregularity, disk_summary, rsa, poisson, disk_array,
-        random_walk, random_walk_from, equilibrium, conductivity, flux, disk_curves, nearest_neighbors, shrink_apart
+        random_walk, random_walk_from, equilibrium, conductivity, flux, disk_curves, nearest_neighbors, shrink_apart, close_seams
     )
 }

@@ -28,6 +28,8 @@ pub struct Features {
     pub fractal_dimension: f64,
     /// The number of pieces, joined through edges or corners.
     pub components: usize,
+    /// The number of pieces, joined through edges alone.
+    pub edge_components: usize,
     /// Whether every particle lies on a site.
     pub on_lattice: bool,
     /// The share of the contacts that are diagonal.
@@ -125,13 +127,15 @@ pub fn features(centers: &[[f64; 2]], spacing: f64, progress: &Progress) -> Resu
     let (radius, fractal_dimension) = mass_radius(&layout.points);
     let off_site =
         |p: &[f64; 2]| sub(*p, Layout::site(*p).map(f64::from)).iter().any(|k| k.abs() > 1e-3);
-    let components = picture.components(&sites, progress)?;
+    let components = picture.clone().components(&sites, true, progress)?;
+    let edge_components = picture.components(&sites, false, progress)?;
     progress.advance(1.0)?;
     Ok(Features {
         surface_area: 8 * sites.len() as u64 - contacts as u64,
         radius_of_gyration: radius * spacing,
         fractal_dimension,
         components,
+        edge_components,
         on_lattice: !layout.points.iter().any(off_site),
         diagonal_share: diagonal / contacts.max(1.0),
         neighbors: counts.map(|count| count as f64 / mass),

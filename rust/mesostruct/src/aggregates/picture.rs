@@ -39,9 +39,9 @@ impl Picture {
         (0..9).map(|k| bit(x + k % 3 - 1, y + k / 3 - 1) << k).sum()
     }
 
-    /// The number of pieces that `sites`, which are all of the picture's, form through edges and
-    /// corners.
-    pub fn components(mut self, sites: &[[i32; 2]], progress: &Progress) -> Result<usize> {
+    /// The number of pieces that `sites`, which are all of the picture's, form through edges, and
+    /// through `corners` too if so.
+    pub fn components(mut self, sites: &[[i32; 2]], corners: bool, progress: &Progress) -> Result<usize> {
         let (mut count, mut stack) = (0, Vec::new());
         for &start in sites {
             if self.erase(start) {
@@ -50,7 +50,7 @@ impl Picture {
             }
             while let Some([x, y]) = stack.pop() {
                 progress.check()?;
-                let mut around = self.around([x, y]);
+                let mut around = self.around([x, y]) & if corners { 0o777 } else { 0o272 };
                 while around != 0 {
                     let k = around.trailing_zeros() as i32;
                     stack.push([x + k % 3 - 1, y + k / 3 - 1]);

@@ -23,6 +23,7 @@ pub struct Disks {
     cell: PeriodicBox<2>,
     centers: Vec<[f64; 2]>,
     radii: Vec<f64>,
+    kept_share: f64,
 }
 
 /// What a sample is made of, whatever its arrangement.
@@ -51,7 +52,21 @@ impl Disks {
             let fault = format!("has radius {}, which must be finite and not negative", radii[i]);
             return Err(Error::objects([i], fault));
         }
-        Ok(Self { cell, centers, radii })
+        Ok(Self { cell, centers, radii, kept_share: 1.0 })
+    }
+
+    /// The same disks, as what [`close_seams`](super::close_seams) left of a measured window: this
+    /// share of its disks' area. Features then correct for the rest.
+    ///
+    /// # Errors
+    /// If the share is outside 0.01 to 1.
+    pub fn with_kept_share(self, share: f64) -> Result<Self> {
+        Ok(Self { kept_share: within("kept_share", share, 0.01..=1.0)?, ..self })
+    }
+
+    /// That share; 1 for a sample that is truly periodic.
+    pub fn kept_share(&self) -> f64 {
+        self.kept_share
     }
 
     /// The box.
@@ -79,7 +94,7 @@ impl Disks {
         let mean = sizes.clone().sum::<f64>() / n;
         let variance = sizes.map(|r| (r - mean) * (r - mean)).sum::<f64>() / n;
         Summary {
-            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly),
+            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly) / self.kept_share,
             radius_mean: mean * most,
             polydispersity: variance.sqrt() / mean,
         }
@@ -96,6 +111,7 @@ impl Disks {
     /// The same sample with lengths multiplied by `factor`.
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         Self {
+            kept_share: self.kept_share,
             cell: self.cell.scaled(factor),
             centers: self.centers.iter().map(|&center| scale(center, factor)).collect(),
             radii: self.radii.iter().map(|radius| radius * factor).collect(),

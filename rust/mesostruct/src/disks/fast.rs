@@ -22,7 +22,7 @@ impl Fast {
     /// The operator for wrapped `centers`, and the disk that each of its rows stands for.
     pub fn new(lattice: &Lattice, centers: &[[f64; 2]], weights: &[f64], degree: usize, progress: &Progress) -> Result<(Self, Vec<usize>)> {
         let points: Vec<_> = centers.iter().map(|&[x, y]| Circle { center: Complex64::new(x, y), radius: 0.0 }).collect();
-        let mut tree = Tree::new(lattice, &points, weights, ROWS, Accuracy { error: 2e-9, degree }, progress)?;
+        let mut tree = Tree::new(lattice, &points, weights, ROWS, Accuracy { error: 2e-10, degree }, progress)?;
         let order = std::mem::take(&mut tree.order);
         Ok((Self { tree, centers: order.iter().map(|&i| points[i].center).collect() }, order))
     }

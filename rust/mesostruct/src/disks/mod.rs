@@ -19,6 +19,7 @@ mod rsa;
 mod sums;
 mod vectors;
 mod walk;
+mod window;
 
 pub use arrays::{Array, poisson};
 pub use configuration::{Disks, MAX_DISKS, Summary};
@@ -30,4 +31,5 @@ pub use plan::Plan;
 pub use radii::Radii;
 pub use rsa::{Shape, rsa, rsa_of_shape};
 pub use sums::{irregularity, structural_sums};
+pub use window::close_seams;
 pub use walk::{Start, Step, random_walk};

@@ -82,7 +82,7 @@ impl Overlaps {
             }
             let (centers, radii) =
                 (0..kept.len()).filter(|&i| kept[i]).map(|i| (centers[i], radii[i])).unzip();
-            disks = Disks::new(*disks.cell(), centers, radii)?;
+            disks = Disks::new(*disks.cell(), centers, radii)?.with_kept_share(disks.kept_share())?;
         }
     }
 }

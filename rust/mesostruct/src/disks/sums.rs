@@ -55,8 +55,10 @@ fn sums_by(disks: &Disks, plan: &Plan, fast: Option<bool>, progress: &Progress) 
     let fast = fast.unwrap_or(pays);
     within("the number of disks", n, 1..=(MAX_ENTRIES / plan.products()).min(if fast { 4_000_000 } else { 100_000 }))?;
     let centers = disks.scaled(1.0 / unit).centers().to_vec();
-    // Powers of the weights add up to half the degrees, so this is what rescales the box.
-    let weights: Vec<_> = disks.weights().iter().map(|weight| weight * cell.volume()).collect();
+    // Powers of the weights add up to half the degrees, so this rescales the box, and gives a
+    // window's sums their factor of kept_share to the order.
+    let area = cell.volume() * disks.kept_share();
+    let weights: Vec<_> = disks.weights().iter().map(|weight| weight * area).collect();
     let sums = if fast {
         let basis = cell.basis();
         let wrapped: Vec<_> = centers.into_iter().map(|center| basis.wrap(center)).collect();
@@ -71,7 +73,7 @@ fn sums_by(disks: &Disks, plan: &Plan, fast: Option<bool>, progress: &Progress) 
             plan.orders()[k]
         )));
     }
-    Ok(sums.into_iter().map(|sum| sum / cell.volume()).collect())
+    Ok(sums.into_iter().map(|sum| sum / area).collect())
 }
 
 /// The irregularity log[(1 − e₃₃)(1 + e₈₈)], which is 0 for the hexagonal array.
