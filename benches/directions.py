@@ -1,11 +1,10 @@
 """Directions, beside vectorised NumPy."""
 
+import mesostruct as ms
 import numpy as np
 import polars as pl
 from harness import Row, timed
 from scipy import optimize, special
-
-import mesostruct as ms
 
 
 def tests(samples, n):
@@ -26,7 +25,12 @@ def tests(samples, n):
 
 def numpy_em(x, modes):
     """One start, from the first three rows, to the same tolerance as ours."""
-    axes, kappa, weights, before = x[:modes], np.full(modes, 5.0), np.full(modes, 1 / modes), -np.inf
+    axes, kappa, weights, before = (
+        x[:modes],
+        np.full(modes, 5.0),
+        np.full(modes, 1 / modes),
+        -np.inf,
+    )
     while True:
         terms = np.exp(kappa * (x @ axes.T) ** 2) * (weights / special.hyp1f1(0.5, 1, kappa))
         totals = terms.sum(1)
@@ -36,7 +40,12 @@ def numpy_em(x, modes):
         weights = shares.mean(0)
         values, vectors = np.linalg.eigh((shares.T[:, None] * x.T) @ x)
         axes = vectors[:, :, 1]
-        kappa = np.array([2 * optimize.brentq(lambda k, r=r: special.i1e(k) / special.i0e(k) - r, 0, 1e4) for r in np.diff(values)[:, 0] / values.sum(1)])
+        kappa = np.array(
+            [
+                2 * optimize.brentq(lambda k, r=r: special.i1e(k) / special.i0e(k) - r, 0, 1e4)
+                for r in np.diff(values)[:, 0] / values.sum(1)
+            ]
+        )
 
 
 def mixture(n):

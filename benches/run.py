@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
-SUBJECTS = ["disks", "aggregates", "networks", "directions", "spheres"]
+SUBJECTS = ["disks", "aggregates", "networks", "directions", "spheres", "datasets", "wide"]
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 THREADS = ["RAYON_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
 
@@ -45,7 +45,7 @@ def line(row):
         row.size,
         duration(row.ours),
         f"{row.peer}: {duration(row.theirs)}" if ratio else "",
-        f"{ratio:,.{0 if ratio >= 20 else 1}f}×" if ratio else "",
+        f"{ratio:,.0f}×" if ratio and ratio >= 20 else f"{ratio:.2g}×" if ratio else "",
         f"{row.megabytes:,.0f}",
         row.note,
     ]

@@ -2,13 +2,17 @@
 
 import importlib.util
 
+import mesostruct as ms
 import numpy as np
 import polars as pl
 from harness import Row, hoomd_seconds_per_move, peak_megabytes, timed
 
-import mesostruct as ms
-
-RULES = {"12 nearest": ms.spheres.Nearest(12), "cutoff": ms.spheres.Cutoff(1.25), "SANN": ms.spheres.Sann(), "Voronoi": ms.spheres.Voronoi()}
+RULES = {
+    "12 nearest": ms.spheres.Nearest(12),
+    "cutoff": ms.spheres.Cutoff(1.25),
+    "SANN": ms.spheres.Sann(),
+    "Voronoi": ms.spheres.Voronoi(),
+}
 
 
 def mixture(cells):
@@ -34,17 +38,30 @@ def peer_q6(rule, points, side):
     system = mdapy.System(pos=points, box=side)
     options = {"12 nearest": {"nnn": 12}, "cutoff": {"rc": 1.25}, "Voronoi": {"use_voronoi": True}}
     for average in (True, False):
-        system.cal_steinhardt_bond_orientation(list(range(1, 9)), average=average, wlhat=True, **options[rule])
+        system.cal_steinhardt_bond_orientation(
+            list(range(1, 9)), average=average, wlhat=True, **options[rule]
+        )
     return system.data["ql6"].to_numpy()
 
 
 def features(rule):
     table, peer = mixture(29), "pyscal3" if rule == "SANN" else "mdapy"
     found, ours = timed(lambda: ms.spheres.bond_order(table, neighbors=RULES[rule]))
-    row = Row(f"`bond_order`, {rule}", f"{len(table):,}, two species", ours, peer, megabytes=peak_megabytes())
+    row = Row(
+        f"`bond_order`, {rule}",
+        f"{len(table):,}, two species",
+        ours,
+        peer,
+        megabytes=peak_megabytes(),
+    )
     if importlib.util.find_spec(peer):
-        parts = [part["x", "y", "z"].to_numpy(order="c") for part in (table, *table.partition_by("species"))]
-        expected, row.theirs = timed(lambda: [peer_q6(rule, part, table["lx"][0]) for part in parts])
+        parts = [
+            part["x", "y", "z"].to_numpy(order="c")
+            for part in (table, *table.partition_by("species"))
+        ]
+        expected, row.theirs = timed(
+            lambda: [peer_q6(rule, part, table["lx"][0]) for part in parts]
+        )
         assert np.isclose(found["q6"], expected[0], atol=1e-5).mean() > 0.999
     yield row
 
@@ -52,13 +69,23 @@ def features(rule):
 def droplet(cells):
     table = mixture(cells).with_columns(lx=np.inf, ly=np.inf, lz=np.inf)
     table = table.filter(sum((pl.col(c) / pl.col(c).max() - 0.5) ** 2 for c in "xyz") < 0.25)
-    yield Row("`bond_order`, SANN, droplet", f"{len(table):,}, two species", timed(lambda: ms.spheres.bond_order(table))[1])
+    yield Row(
+        "`bond_order`, SANN, droplet",
+        f"{len(table):,}, two species",
+        timed(lambda: ms.spheres.bond_order(table))[1],
+    )
 
 
 def sampler():
     table, ours = timed(lambda: ms.spheres.supraparticle(1000, 0.45, sweeps=5000, rng=0))
     theirs = hoomd_seconds_per_move(3, 10, 0.45)
-    yield Row("`supraparticle`, per collision", "1,000", ours / table["collisions"][0], "HOOMD-blue's trial move", theirs)
+    yield Row(
+        "`supraparticle`, per collision",
+        "1,000",
+        ours / table["collisions"][0],
+        "HOOMD-blue's trial move",
+        theirs,
+    )
 
 
 CASES = [*((features, rule) for rule in RULES), (droplet, 36), (droplet, 79), (sampler,)]

@@ -31,7 +31,9 @@ def test_simulate_measure_and_plot(generator, function, tmp_path, monkeypatch, c
     simulate = f"simulate {generator} --samples 2 --seed 0 -o =a.csv".split()
     assert [main(simulate), main(simulate)] == [0, 1]
     assert main(f"features =a.csv =a.csv -f {function}".split()) == 0
-    assert [line[:9] for line in capsys.readouterr().out.splitlines()[1:]] == [f"{k},'=a.csv" for k in range(4)]
+    assert [line[:9] for line in capsys.readouterr().out.splitlines()[1:]] == [
+        f"{k},'=a.csv" for k in range(4)
+    ]
     assert main(["plot", "=a.csv", "-o", "a.png"]) == 0
 
 

@@ -7,11 +7,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import mesostruct as ms
 import polars as pl
 import pytest
 from support import ROOT
-
-import mesostruct as ms
 
 TOML = """
 seed = 3
@@ -27,7 +26,11 @@ step = { grid = ["uniform", "edges"] }
 name = "disks.structural_sums"
 order = 3
 """
-SMALL = {"samples": 5, "shard_size": 2, "generator": {"name": "disks.rsa", "n": 9, "concentration": 0.3}}
+SMALL = {
+    "samples": 5,
+    "shard_size": 2,
+    "generator": {"name": "disks.rsa", "n": 9, "concentration": 0.3},
+}
 
 
 @pytest.fixture(scope="module")
@@ -50,19 +53,31 @@ def wait_for_a_shard(folder):
 def test_rows_are_those_of_the_calls(recipe, expected):
     row = expected.row(77, named=True)
     assert (row["sample"], row["label"], row["n"]) == (77, "step=edges", 200)
-    table = ms.disks.random_walk(200, row["concentration"], step="edges", samples=range(77, 78), rng=3)
+    table = ms.disks.random_walk(
+        200, row["concentration"], step="edges", samples=range(77, 78), rng=3
+    )
     assert ms.disks.structural_sums(table, order=3)["e_3_3_re"][0] == row["e_3_3_re"]
-    assert ms.datasets.scan(recipe.parent / "out", "structures").filter(sample=77).collect().equals(table)
+    assert (
+        ms.datasets.scan(recipe.parent / "out", "structures")
+        .filter(sample=77)
+        .collect()
+        .equals(table)
+    )
     record = ms.datasets.manifest(recipe.parent / "out")
     assert ["sample", "label", *record["parameters"], *record["features"]] == expected.columns
 
 
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem
+)
 def test_every_subjects_example(example, tmp_path):
     import tomllib
 
     data = tomllib.loads(example.read_text()) | {"samples": 1, "structures": True}
-    assert ms.datasets.build(data, tmp_path).collect().height == ms.datasets.manifest(tmp_path)["samples"]
+    assert (
+        ms.datasets.build(data, tmp_path).collect().height
+        == ms.datasets.manifest(tmp_path)["samples"]
+    )
 
 
 def test_a_killed_run_resumes_even_twice_at_once(recipe, expected, tmp_path):
@@ -71,7 +86,9 @@ def test_a_killed_run_resumes_even_twice_at_once(recipe, expected, tmp_path):
         wait_for_a_shard(tmp_path)
         process.kill()
     assert ms.datasets.scan(tmp_path).collect().height < 120
-    assert [process.wait() for process in [subprocess.Popen(command), subprocess.Popen(command)]] == [0, 0]
+    assert [
+        process.wait() for process in [subprocess.Popen(command), subprocess.Popen(command)]
+    ] == [0, 0]
     assert ms.datasets.scan(tmp_path).collect().equals(expected)
 
 
@@ -86,15 +103,24 @@ def test_a_full_disk_loses_nothing_and_keeps_the_drawn_seed(tmp_path, monkeypatc
         patch.setattr(os, "fsync", sync)
         with pytest.raises(OSError, match="No space"):
             ms.datasets.build(data, tmp_path)
-    whole = ms.disks.irregularity(ms.disks.rsa(9, 0.3, samples=5, rng=ms.datasets.manifest(tmp_path)["seed"]))
+    whole = ms.disks.irregularity(
+        ms.disks.rsa(9, 0.3, samples=5, rng=ms.datasets.manifest(tmp_path)["seed"])
+    )
     assert ms.datasets.build(data, tmp_path).select(whole.columns).collect().equals(whole)
 
 
 def test_dask_survives_a_killed_worker(recipe, expected, tmp_path):
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, ThreadPoolExecutor(1) as pool:
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        ThreadPoolExecutor(1) as pool,
+    ):
         run = pool.submit(ms.datasets.build, recipe, tmp_path, scheduler=cluster.scheduler_address)
         while not (run.done() or list(tmp_path.glob("features/*"))):
             time.sleep(0.005)
@@ -108,7 +134,9 @@ def test_other_folders_recipes_and_versions_are_refused(tmp_path):
         ms.datasets.build(SMALL, tmp_path)
     with pytest.raises(ValueError, match="another recipe"):
         ms.datasets.build(SMALL | {"samples": 6}, tmp_path / "a")
-    (tmp_path / "a/manifest.json").write_text(json.dumps(ms.datasets.manifest(tmp_path / "a") | {"version": "0.0.1"}))
+    (tmp_path / "a/manifest.json").write_text(
+        json.dumps(ms.datasets.manifest(tmp_path / "a") | {"version": "0.0.1"})
+    )
     with pytest.raises(ValueError, match=r"made with mesostruct 0\.0\.1"):
         ms.datasets.build(SMALL, tmp_path / "a")
     assert ms.datasets.scan(tmp_path / "a").collect().height == 5
@@ -126,8 +154,14 @@ def test_a_failing_sample_is_reported_and_the_rest_kept(tmp_path):
     [
         ({"sample": 3}, "did you mean 'samples'"),
         ({"generator": {"name": "os.system"}}, "has no 'os.system'"),
-        ({"generator": {"name": "disks.rsa", "n": 3, "concentraton": 0.1}}, "did you mean 'concentration'"),
-        ({"generator": {"name": "disks.rsa", "n": {"gird": [3]}, "concentration": 0.1}}, "did you mean 'grid'"),
+        (
+            {"generator": {"name": "disks.rsa", "n": 3, "concentraton": 0.1}},
+            "did you mean 'concentration'",
+        ),
+        (
+            {"generator": {"name": "disks.rsa", "n": {"gird": [3]}, "concentration": 0.1}},
+            "did you mean 'grid'",
+        ),
     ],
 )
 def test_misspelt_recipes(change, message, tmp_path):

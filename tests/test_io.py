@@ -1,11 +1,10 @@
 import gsd.hoomd
+import mesostruct as ms
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from skimage import draw, measure
-
-import mesostruct as ms
 
 CLEAN = pl.DataFrame({"x": [1.5, 20.25, 3.0], "y": [4.0, 5.5, -6.125], "radius": [0.5, 1.0, 0.75]})
 TEXT = "x,y,radius\n1.5,4.0,0.5\n20.25,5.5,1.0\n3.0,-6.125,0.75\n"
@@ -24,7 +23,9 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_text_as_people_save_it(name, encoding, tmp_path):
-    (tmp_path / "a.CSV").write_bytes(SAVED[name].removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding))
+    (tmp_path / "a.CSV").write_bytes(
+        SAVED[name].removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding)
+    )
     assert_frame_equal(ms.read(tmp_path / "a.CSV"), CLEAN)
 
 
@@ -56,13 +57,24 @@ def test_binary_formats(tmp_path):
 
 
 def test_imagej_and_regionprops(tmp_path):
-    (tmp_path / "Results.csv").write_text(" ,Area,XM,YM,Feret\n1,314.159265,5,6,22\n2,78.539816,50,60,12\n")
-    assert ms.read(tmp_path / "Results.csv", scale=2)["x", "y", "radius"].row(0) == pytest.approx((10, 12, 20))
-    assert ms.read(tmp_path / "Results.csv", columns={"feret": "diameter"})["radius"].to_list() == [11, 6]
+    (tmp_path / "Results.csv").write_text(
+        " ,Area,XM,YM,Feret\n1,314.159265,5,6,22\n2,78.539816,50,60,12\n"
+    )
+    assert ms.read(tmp_path / "Results.csv", scale=2)["x", "y", "radius"].row(0) == pytest.approx(
+        (10, 12, 20)
+    )
+    assert ms.read(tmp_path / "Results.csv", columns={"feret": "diameter"})["radius"].to_list() == [
+        11,
+        6,
+    ]
     image = np.zeros((60, 90), int)
     image[draw.disk((20, 60), 15)] = 1
-    pl.DataFrame(measure.regionprops_table(image, properties=["label", "centroid", "area"])).write_csv(tmp_path / "b.csv")
-    assert ms.read(tmp_path / "b.csv")["id", "x", "y", "radius"].row(0) == pytest.approx((1, 60, 20, 15), rel=0.01)
+    pl.DataFrame(
+        measure.regionprops_table(image, properties=["label", "centroid", "area"])
+    ).write_csv(tmp_path / "b.csv")
+    assert ms.read(tmp_path / "b.csv")["id", "x", "y", "radius"].row(0) == pytest.approx(
+        (1, 60, 20, 15), rel=0.01
+    )
 
 
 def test_gsd_tilts_become_lengths(tmp_path):
@@ -72,13 +84,21 @@ def test_gsd_tilts_become_lengths(tmp_path):
     with gsd.hoomd.open(tmp_path / "a.gsd", "w") as file:
         for frame.configuration.step in (0, 1):
             file.append(frame)
-    assert ms.read(tmp_path / "a.gsd", scale=(1, 2, 3))["sample", "species", "xy", "xz", "yz", "lz"].row(2) == (1, "B", 2, 2, -2, 24)
+    assert ms.read(tmp_path / "a.gsd", scale=(1, 2, 3))[
+        "sample", "species", "xy", "xz", "yz", "lz"
+    ].row(2) == (1, "B", 2, 2, -2, 24)
 
 
-@pytest.mark.parametrize(("columns", "second"), [("x y z", "1.5 1 2"), ("xu yu zu", "3.5 1 -2"), ("xs ys zs", "0.5 0.5 0.5")])
+@pytest.mark.parametrize(
+    ("columns", "second"),
+    [("x y z", "1.5 1 2"), ("xu yu zu", "3.5 1 -2"), ("xs ys zs", "0.5 0.5 0.5")],
+)
 def test_dump_coordinates(columns, second, tmp_path):
-    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 3 1\n0 2 0\n0 4 0\n"
-    (tmp_path / "a.dump").write_text(f"{head}ITEM: ATOMS id type {columns}\n2 7 {second}\n1 1 0 0 0\n" * 2)
+    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 3
+    1\n0 2 0\n0 4 0\n"
+    (tmp_path / "a.dump").write_text(
+        f"{head}ITEM: ATOMS id type {columns}\n2 7 {second}\n1 1 0 0 0\n" * 2
+    )
     row = ms.read(tmp_path / "a.dump").row(3, named=True)
     assert (row["sample"], row["species"], row["lx"], row["xy"]) == (1, 7, 2, 1)
     assert (row["x"] % 2, row["y"], row["z"] % 4) == pytest.approx((1.5, 1, 2))
@@ -86,6 +106,10 @@ def test_dump_coordinates(columns, second, tmp_path):
 
 @pytest.mark.parametrize("lz", [3.0, np.inf])
 def test_xyz_round_trip(lz, tmp_path):
-    table = ms.spheres.crystal("MgZn2", 1, noise=0.01, samples=2, rng=0).with_columns(lz=lz, cluster=pl.col("id") % 3)
+    table = ms.spheres.crystal("MgZn2", 1, noise=0.01, samples=2, rng=0).with_columns(
+        lz=lz, cluster=pl.col("id") % 3
+    )
     ms.write_xyz(table.with_columns(note=pl.lit("two words")), tmp_path / "a.xyz")
-    assert_frame_equal(ms.read(tmp_path / "a.xyz").select(table.columns), table, check_dtypes=False, abs_tol=1e-7)
+    assert_frame_equal(
+        ms.read(tmp_path / "a.xyz").select(table.columns), table, check_dtypes=False, abs_tol=1e-7
+    )

@@ -14,11 +14,26 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signa
 # Each gives a structure, whose bits are the same everywhere, and its features.
 WORK = {
     "multipoles": ("ms.disks.equilibrium(3000, .6, sweeps=20, rng=1)", "ms.disks.irregularity"),
-    "conductivity": ("ms.disks.rsa(700, .4, rng=1)", "(lambda t: ms.disks.conductivity(t, contrast=.5)[:, :4])"),
-    "dla": ("ms.aggregates.dla(2000, stickiness=[.1, 1], lattice=False, rng=1)", "ms.aggregates.features"),
-    "barw": ("ms.networks.loops(ms.networks.barw(size=(60, 60), rng=1))", "(lambda t: pl.DataFrame(ms.networks.loop_distances(t)))"),
-    "watson": ("ms.directions.watson(40000, -3, director=[1, 2, 3], rng=1)", "(lambda t: ms.directions.uniformity(t, vector=('x', 'y', 'z')))"),
-    "spheres": ("ms.spheres.supraparticle(2000, .4, size_ratio=.8, sweeps=8, rng=1)", "ms.spheres.bond_order"),
+    "conductivity": (
+        "ms.disks.rsa(700, .4, rng=1)",
+        "(lambda t: ms.disks.conductivity(t, contrast=.5)[:, :4])",
+    ),
+    "dla": (
+        "ms.aggregates.dla(2000, stickiness=[.1, 1], lattice=False, rng=1)",
+        "ms.aggregates.features",
+    ),
+    "barw": (
+        "ms.networks.loops(ms.networks.barw(size=(60, 60), rng=1))",
+        "(lambda t: pl.DataFrame(ms.networks.loop_distances(t)))",
+    ),
+    "watson": (
+        "ms.directions.watson(40000, -3, director=[1, 2, 3], rng=1)",
+        "(lambda t: ms.directions.uniformity(t, vector=('x', 'y', 'z')))",
+    ),
+    "spheres": (
+        "ms.spheres.supraparticle(2000, .4, size_ratio=.8, sweeps=8, rng=1)",
+        "ms.spheres.bond_order",
+    ),
     "walk": (
         "ms.disks.random_walk(700, .5, radii='normal', step='edges', rng=1)",
         "ms.disks.structural_sums",

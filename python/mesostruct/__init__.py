@@ -28,9 +28,11 @@ __all__ = [
     "nest",
     "networks",
     "plot",
+    "read",
     "set_threads",
-    "read", "spheres", "write_xyz",
+    "spheres",
     "unnest",
+    "write_xyz",
 ]
 
 # These import heavy libraries, such as scikit-learn and matplotlib.

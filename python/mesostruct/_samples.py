@@ -286,7 +286,9 @@ class Samples:
         """One row for each row of the table: its keys, then the sorted `features`."""
         names = self.by + [name for name in ("id", *CARRIED) if name in self] + self.keep
         places = slice(None) if self.order is None else inverse(self.order)
-        columns = {name: pl.Series(values[places], nan_to_null=True) for name, values in features.items()}
+        columns = {
+            name: pl.Series(values[places], nan_to_null=True) for name, values in features.items()
+        }
         return _beside([self.series(name) for name in listed(names)], columns)
 
 

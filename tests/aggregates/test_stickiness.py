@@ -68,7 +68,11 @@ def test_what_is_not_covered_is_refused(table, change, message):
 @pytest.mark.parametrize("k", [0.003, 0.05, 1])
 def test_other_models_are_refused(k):
     off = ms.aggregates.dla(15_000, stickiness=k, lattice=False, rng=0)
-    for other in (off[:600], ms.aggregates.to_image(off), ms.aggregates.dla(500, stickiness=k, neighbors=4, rng=0)):
+    for other in (
+        off[:600],
+        ms.aggregates.to_image(off),
+        ms.aggregates.dla(500, stickiness=k, neighbors=4, rng=0),
+    ):
         with pytest.raises(ValueError, match=r"off the lattice|8 neighbours"):
             estimate(other)
 

@@ -1,10 +1,9 @@
+import mesostruct as ms
 import mpmath as mp
 import numpy as np
 import polars as pl
 import pytest
 from scipy import integrate, stats
-
-import mesostruct as ms
 
 DEGREES = {"angle": "angle", "unit": "degrees"}
 
@@ -16,11 +15,23 @@ def names(table):
 def test_summary():
     table = pl.DataFrame({"sample": [0, 0, 1, 1], "angle": [320, 380, 90, 270]})
     first, second = ms.directions.summary(table, **DEGREES).rows(named=True)
-    assert [first[c] for c in ("mean_angle", "resultant_length", "order_parameter", "director_angle")] == pytest.approx([350, 0.75**0.5, 0.5, 170])
-    assert (second["mean_angle"], second["director_angle"], second["scatter_y_y"]) == (None, 90, pytest.approx(1))
+    assert [
+        first[c] for c in ("mean_angle", "resultant_length", "order_parameter", "director_angle")
+    ] == pytest.approx([350, 0.75**0.5, 0.5, 170])
+    assert (second["mean_angle"], second["director_angle"], second["scatter_y_y"]) == (
+        None,
+        90,
+        pytest.approx(1),
+    )
     x = ms.directions.watson(300, 3, director=[1, 2, 2], rng=0)
-    values, axes = np.linalg.eigh(1.5 * np.cov(x["x", "y", "z"].to_numpy().T, bias=True) + 1.5 * np.outer(*[x["x", "y", "z"].mean()] * 2) - np.eye(3) / 2)
-    found = ms.directions.summary(x, vector=("x", "y", "z"))["order_parameter", "director_x", "director_y", "director_z"]
+    values, axes = np.linalg.eigh(
+        1.5 * np.cov(x["x", "y", "z"].to_numpy().T, bias=True)
+        + 1.5 * np.outer(*[x["x", "y", "z"].mean()] * 2)
+        - np.eye(3) / 2
+    )
+    found = ms.directions.summary(x, vector=("x", "y", "z"))[
+        "order_parameter", "director_x", "director_y", "director_z"
+    ]
     assert found.row(0) == pytest.approx((values[2], *np.abs(axes[:, 2])))
 
 
@@ -29,22 +40,42 @@ def test_local_order():
     table = pl.DataFrame({"x": x, "y": y, "angle": angle})
     z = (x + 1j * y)[:, None] - (x + 1j * y)
     for box, offsets in (("open", z), ((1, 1), z - z.round())):
-        found, near = ms.directions.local_order(table, radius=0.2, box=box, angle="angle", unit="radians"), np.abs(offsets) < 0.2
-        np.testing.assert_allclose(found, np.c_[np.abs(near @ np.exp(2j * angle)) / near.sum(1), near.sum(1) - 1])
+        found, near = (
+            ms.directions.local_order(table, radius=0.2, box=box, angle="angle", unit="radians"),
+            np.abs(offsets) < 0.2,
+        )
+        np.testing.assert_allclose(
+            found, np.c_[np.abs(near @ np.exp(2j * angle)) / near.sum(1), near.sum(1) - 1]
+        )
 
 
-@pytest.mark.parametrize(("n", "d"), [(2, 2), (3, 2), (3, 3), (4, 3), (4, 4), (6, 4), (9, 5), (500, 3)])
+@pytest.mark.parametrize(
+    ("n", "d"), [(2, 2), (3, 2), (3, 3), (4, 3), (4, 4), (6, 4), (9, 5), (500, 3)]
+)
 def test_frames_are_tight(n, d):
     loose = ms.directions.watson(n, 2, director=np.ones(d), rng=0)
     completed = ms.directions.complete_frame(loose, vector=names(loose))
-    np.testing.assert_allclose(completed.filter(~pl.col("added"))[names(loose)], loose[names(loose)])
+    np.testing.assert_allclose(
+        completed.filter(~pl.col("added"))[names(loose)], loose[names(loose)]
+    )
     assert not ms.directions.frame_properties(loose, vector=names(loose))["tight"][0]
-    for frame in (ms.directions.harmonic_frame(n, d), ms.directions.tight_frame(n, d, rng=0), completed):
-        x, row = frame[names(frame)].to_numpy(), ms.directions.frame_properties(frame, vector=names(frame)).row(0, named=True)
+    for frame in (
+        ms.directions.harmonic_frame(n, d),
+        ms.directions.tight_frame(n, d, rng=0),
+        completed,
+    ):
+        x, row = (
+            frame[names(frame)].to_numpy(),
+            ms.directions.frame_properties(frame, vector=names(frame)).row(0, named=True),
+        )
         np.testing.assert_allclose(x.T @ x, np.eye(d) * len(x) / d, atol=1e-10)
-        assert (row["tight"], row["lower_bound"], row["frame_potential"]) == pytest.approx((True, len(x) / d, 1 / d))
+        assert (row["tight"], row["lower_bound"], row["frame_potential"]) == pytest.approx(
+            (True, len(x) / d, 1 / d)
+        )
         assert row["riesz_potential"] == pytest.approx(((x[:, None] - x) ** 2).sum(2).mean())
-        force = ms.directions.directional_force(frame, vector=names(frame), axial=True).to_numpy()[:, -d:]
+        force = ms.directions.directional_force(frame, vector=names(frame), axial=True).to_numpy()[
+            :, -d:
+        ]
         np.testing.assert_allclose(force, x * (force * x).sum(1, keepdims=True), atol=1e-9)
 
 
@@ -59,39 +90,59 @@ def test_density_sampler_and_fit(d, kappa):
     director = np.arange(1, d + 1) / np.linalg.norm(np.arange(1, d + 1))
     table = ms.directions.watson(4000, kappa, director=director, rng=0)
     t = table[names(table)].to_numpy() @ director
-    logs = ms.directions.watson_density(table, director=director, kappa=kappa, vector=names(table))["log_density"]
-    np.testing.assert_allclose(logs, kappa * t**2 - float(mp.log(mp.hyp1f1(0.5, d / 2, kappa))), atol=1e-9)
+    logs = ms.directions.watson_density(table, director=director, kappa=kappa, vector=names(table))[
+        "log_density"
+    ]
+    np.testing.assert_allclose(
+        logs, kappa * t**2 - float(mp.log(mp.hyp1f1(0.5, d / 2, kappa))), atol=1e-9
+    )
     grid = np.linspace(0, np.pi / 2, 20_001)[1:]
     weights = kappa * np.cos(grid) ** 2 + (d - 2) * np.log(np.sin(grid))
     cdf = integrate.cumulative_trapezoid(np.exp(weights - weights.max()), initial=0)
-    assert stats.kstest(np.interp(np.arccos(np.abs(t)), grid, cdf / cdf[-1]), "uniform").pvalue > 1e-3
+    assert (
+        stats.kstest(np.interp(np.arccos(np.abs(t)), grid, cdf / cdf[-1]), "uniform").pvalue > 1e-3
+    )
     if abs(kappa) > d:
         fit = ms.directions.watson_fit(table, vector=names(table))
         found, axis = fit["kappa"][0], fit.select("^director.*$").row(0)
         assert found == pytest.approx(abs(kappa) if d == 2 else kappa, rel=0.1)
         mean = mp.hyp1f1(1.5, d / 2 + 1, found) / mp.hyp1f1(0.5, d / 2, found) / d
-        assert float(mean) == pytest.approx(np.mean((table[names(table)].to_numpy() @ axis) ** 2), rel=1e-9)
+        assert float(mean) == pytest.approx(
+            np.mean((table[names(table)].to_numpy() @ axis) ** 2), rel=1e-9
+        )
 
 
 @pytest.mark.parametrize("model", ["general", "equal"])
 def test_three_equiangular_modes(model):
     rods = ms.directions.watson(2000, 10, director=[20, 80, 140], unit="degrees", samples=10, rng=0)
-    found = ms.directions.watson_mixture(rods, model=model, **DEGREES).sort("sample", "director_angle")
+    found = ms.directions.watson_mixture(rods, model=model, **DEGREES).sort(
+        "sample", "director_angle"
+    )
     assert found["director_angle"].to_list() == pytest.approx([20, 80, 140] * 10, abs=2)
     assert found["width"].to_numpy() == pytest.approx(13.3, abs=2)
     first = found[:3]
     fit = {"director": first["director_angle"], "kappa": first["kappa"], "shares": first["weight"]}
-    assert ms.directions.watson_density(rods[:2000], **fit, **DEGREES)["log_density"].sum() == pytest.approx(first["log_likelihood"][0])
+    assert ms.directions.watson_density(rods[:2000], **fit, **DEGREES)[
+        "log_density"
+    ].sum() == pytest.approx(first["log_likelihood"][0])
 
 
 def test_a_pole_and_a_girdle():
-    table = ms.directions.watson(3000, [-40, 10_000], director=[[0, 0, 1], [0, 1, 1]], shares=[2, 1], rng=0)
+    table = ms.directions.watson(
+        3000, [-40, 10_000], director=[[0, 0, 1], [0, 1, 1]], shares=[2, 1], rng=0
+    )
     found = ms.directions.watson_mixture(table, vector=("x", "y", "z"))
-    np.testing.assert_allclose(found["weight", "kappa", "director_z"], [[2 / 3, -40, 1], [1 / 3, 10_000, 0.707]], rtol=0.1)
+    np.testing.assert_allclose(
+        found["weight", "kappa", "director_z"], [[2 / 3, -40, 1], [1 / 3, 10_000, 0.707]], rtol=0.1
+    )
 
 
 def test_counts_equal_the_expanded_sample_and_make_no_spikes():
-    rods = ms.directions.watson(1000, 8, director=[40, 120], shares=[2, 1], unit="degrees", rng=0).select((pl.col("angle") / 5).round() * 5)
-    counted = ms.directions.watson_mixture(rods["angle"].value_counts(sort=True), weights="count", **DEGREES)
+    rods = ms.directions.watson(
+        1000, 8, director=[40, 120], shares=[2, 1], unit="degrees", rng=0
+    ).select((pl.col("angle") / 5).round() * 5)
+    counted = ms.directions.watson_mixture(
+        rods["angle"].value_counts(sort=True), weights="count", **DEGREES
+    )
     assert counted.height == 2
     np.testing.assert_allclose(counted, ms.directions.watson_mixture(rods, **DEGREES), rtol=1e-3)

@@ -1,10 +1,9 @@
+import mesostruct as ms
 import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
 from support import shared
-
-import mesostruct as ms
 
 CIRCLE = ["rayleigh", "bingham", "uniformity", "gine", "ajne", "kuiper", "watson_u2"]
 CASES = [(name, d) for d in (2, 3) for name in CIRCLE[: 7 if d == 2 else 5]]
@@ -17,7 +16,9 @@ def vectors(values, size=None):
 
 
 def run(name, values, size=None, **options):
-    return getattr(ms.directions, name)(vectors(values, size), vector=tuple("xyzw"[: values.shape[1]]), **options)
+    return getattr(ms.directions, name)(
+        vectors(values, size), vector=tuple("xyzw"[: values.shape[1]]), **options
+    )
 
 
 @pytest.mark.parametrize(("name", "d"), CASES)
@@ -37,7 +38,9 @@ def test_extreme_samples(name, d):
     assert 0 <= run(name, np.c_[np.cos(fan), np.sin(fan), 0 * fan][:, :d])["p_value"][0] < 0.01
     assert run(name, np.random.default_rng(0).normal(size=(1_000_000, d)))["p_value"][0] > 0.001
     huge = vectors(np.ones((1, d))).with_columns(w=10**6)
-    row = getattr(ms.directions, name)(huge, vector=tuple("xyz"[:d]), weights="w").row(0, named=True)
+    row = getattr(ms.directions, name)(huge, vector=tuple("xyz"[:d]), weights="w").row(
+        0, named=True
+    )
     assert (row["p_value"], np.isfinite(row["statistic"])) == (0, True)
 
 
@@ -45,8 +48,14 @@ def test_extreme_samples(name, d):
 def test_rotation_length_and_counts_change_nothing(name, d):
     generator = np.random.default_rng(d)
     values, counts = generator.normal(0.3, size=(40, d)), generator.integers(0, 4, 40)
-    turned = values @ stats.special_ortho_group(d).rvs(random_state=0) * 10.0 ** generator.integers(-300, 300, (40, 1))
-    found = getattr(ms.directions, name)(vectors(turned).with_columns(w=counts), vector=tuple("xyz"[:d]), weights="w")
+    turned = (
+        values
+        @ stats.special_ortho_group(d).rvs(random_state=0)
+        * 10.0 ** generator.integers(-300, 300, (40, 1))
+    )
+    found = getattr(ms.directions, name)(
+        vectors(turned).with_columns(w=counts), vector=tuple("xyz"[:d]), weights="w"
+    )
     assert found.row(0) == pytest.approx(run(name, values.repeat(counts, 0)).row(0), rel=1e-9)
 
 
@@ -66,13 +75,17 @@ def test_statistics_agree_with_their_definitions(d):
         u = np.sort(np.arctan2(x[:, 1], x[:, 0]) / (2 * np.pi) % 1) - (np.arange(60) + 0.5) / 60
         expected |= {"kuiper": 60**0.5 * (np.ptp(u) + 1 / 60), "watson_u2": 60 * u.var() + 1 / 720}
     assert {name: run(name, x)["statistic"][0] for name in expected} == pytest.approx(expected)
-    assert run("rayleigh", x, modified=True)["statistic"][0] == pytest.approx(plain * (1 - 1 / 120 + plain / 120 / (d + 2)))
+    assert run("rayleigh", x, modified=True)["statistic"][0] == pytest.approx(
+        plain * (1 - 1 / 120 + plain / 120 / (d + 2))
+    )
 
 
 @pytest.mark.parametrize("name", ["gine", "ajne"])
 def test_the_series_for_large_samples_joins_the_pair_sum(name):
     x = np.random.default_rng(0).normal([0.02, 0, 0], [1, 1, 1.03], (10_001, 3))
-    assert run(name, x)["statistic"][0] == pytest.approx(run(name, x[:-1])["statistic"][0], abs=0.03)
+    assert run(name, x)["statistic"][0] == pytest.approx(
+        run(name, x[:-1])["statistic"][0], abs=0.03
+    )
 
 
 @pytest.mark.parametrize(("name", "d"), CASES)
@@ -84,7 +97,9 @@ def test_monte_carlo_agrees(name, d):
 
 def test_uniformity_sees_what_bingham_misses():
     rods = ms.directions.watson(200, 10, director=[0, 60, 120], unit="degrees", samples=1000, rng=0)
-    assert (ms.directions.bingham(rods, **DEGREES)["p_value"] < 0.05).mean() == pytest.approx(0.05, abs=0.02)
+    assert (ms.directions.bingham(rods, **DEGREES)["p_value"] < 0.05).mean() == pytest.approx(
+        0.05, abs=0.02
+    )
     for axial in (False, True):
         found = ms.directions.uniformity(rods, axial=axial, **DEGREES)
         assert ((found["p_value"] < 0.05) & (found["harmonic"] == 6)).mean() >= 0.99
@@ -95,19 +110,36 @@ def test_uniformity_sees_what_bingham_misses():
 @pytest.mark.parametrize("name", ["rayleigh", "kuiper", "watson_u2", "ajne"])
 def test_axes_are_doubled_angles(name):
     table, test = pl.DataFrame({"angle": [10, 200, 35, -170, 100]}), getattr(ms.directions, name)
-    assert test(table, axial=True, **DEGREES).row(0) == pytest.approx(test(table * 2, **DEGREES).row(0))
+    assert test(table, axial=True, **DEGREES).row(0) == pytest.approx(
+        test(table * 2, **DEGREES).row(0)
+    )
 
 
 def test_published_data():
-    zar, fisher, mallard, venus = (pl.read_csv(shared(f"data/directions/{name}.csv")) for name in ("zar_D1", "fisher_B5", "mardia_mallard", "venus_craters"))
+    zar, fisher, mallard, venus = (
+        pl.read_csv(shared(f"data/directions/{name}.csv"))
+        for name in ("zar_D1", "fisher_B5", "mardia_mallard", "venus_craters")
+    )
     _, statistic, p_value = ms.directions.rayleigh(zar, angle="θ", unit="degrees").row(0)
-    assert (statistic, p_value) == (pytest.approx(10.8957, abs=1e-4), pytest.approx(0.0015, abs=5e-4))
-    assert ms.directions.summary(fisher, angle="θ", unit="degrees")["order_parameter"][0] == pytest.approx(0.2370217)
-    assert ms.directions.bingham(fisher, angle="θ", unit="degrees")["statistic"][0] == pytest.approx(6.741514)
-    assert ms.directions.rayleigh(mallard, angle="θ", unit="degrees", weights="w").row(0)[:2] == pytest.approx((714, 2 * 365.98367))
+    assert (statistic, p_value) == (
+        pytest.approx(10.8957, abs=1e-4),
+        pytest.approx(0.0015, abs=5e-4),
+    )
+    assert ms.directions.summary(fisher, angle="θ", unit="degrees")["order_parameter"][
+        0
+    ] == pytest.approx(0.2370217)
+    assert ms.directions.bingham(fisher, angle="θ", unit="degrees")["statistic"][
+        0
+    ] == pytest.approx(6.741514)
+    assert ms.directions.rayleigh(mallard, angle="θ", unit="degrees", weights="w").row(0)[
+        :2
+    ] == pytest.approx((714, 2 * 365.98367))
     up, east = np.radians(venus.to_numpy().T)
     venus = vectors(np.c_[np.cos(up) * np.cos(east), np.cos(up) * np.sin(east), np.sin(up)])
-    found = [test(venus, vector=("x", "y", "z"))["statistic"][0] for test in (ms.directions.rayleigh, ms.directions.bingham)]
+    found = [
+        test(venus, vector=("x", "y", "z"))["statistic"][0]
+        for test in (ms.directions.rayleigh, ms.directions.bingham)
+    ]
     assert found == pytest.approx([5.080083, 8.792865])
 
 

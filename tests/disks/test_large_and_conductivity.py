@@ -1,41 +1,68 @@
+import mesostruct as ms
 import numpy as np
 import polars as pl
 import pytest
-from support import centers, complex_row, reference_sums, smallest_gap
-
-import mesostruct as ms
 from mesostruct.reproduce.disks import nine_classes
+from support import centers, complex_row, reference_sums, smallest_gap
 
 
 def tensors(table, **options):
     found = ms.disks.conductivity(table, **options)
-    return found.select("lambda_xx", "lambda_xy", pl.col("lambda_xy").alias("yx"), "lambda_yy").to_numpy().reshape(-1, 2, 2)
+    return (
+        found.select("lambda_xx", "lambda_xy", pl.col("lambda_xy").alias("yx"), "lambda_yy")
+        .to_numpy()
+        .reshape(-1, 2, 2)
+    )
 
 
 def tiled(table, times):
     i, j = np.indices((times, times)).reshape(2, -1, 1)
     z = (centers(table) + i + 1j * j).ravel()
-    return pl.DataFrame({"x": z.real, "y": z.imag, "radius": np.tile(table["radius"], times**2), "lx": times, "ly": times})
+    return pl.DataFrame(
+        {
+            "x": z.real,
+            "y": z.imag,
+            "radius": np.tile(table["radius"], times**2),
+            "lx": times,
+            "ly": times,
+        }
+    )
 
 
 def test_a_tiled_sample_has_the_samples_own_sums_and_conductivity():
     table = ms.disks.random_walk(256, 0.5, radii="uniform", rng=0)
-    np.testing.assert_allclose(complex_row(ms.disks.structural_sums(tiled(table, 64))), complex_row(ms.disks.structural_sums(table)), rtol=1e-9)
-    np.testing.assert_allclose(tensors(tiled(table, 4), contrast=0.8), tensors(table, contrast=0.8), atol=1e-3)
+    np.testing.assert_allclose(
+        complex_row(ms.disks.structural_sums(tiled(table, 64))),
+        complex_row(ms.disks.structural_sums(table)),
+        rtol=1e-9,
+    )
+    np.testing.assert_allclose(
+        tensors(tiled(table, 4), contrast=0.8), tensors(table, contrast=0.8), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize(
     ("array", "share", "expected"),
-    [("square", 0.3, 1.8601883065), ("square", 0.5, 3.0801978262), ("square", 0.7, 7.43270933), ("hexagonal", 0.5, 3.00472633), ("hexagonal", 0.8, 9.958625)],
+    [
+        ("square", 0.3, 1.8601883065),
+        ("square", 0.5, 3.0801978262),
+        ("square", 0.7, 7.43270933),
+        ("hexagonal", 0.5, 3.00472633),
+        ("hexagonal", 0.8, 9.958625),
+    ],
 )
 def test_arrays(array, share, expected):
     for n in (1, 36):
-        found = tensors(getattr(ms.disks, f"{array}_array")(n, share), ratio=np.inf, tolerance=1e-6)[0]
+        found = tensors(
+            getattr(ms.disks, f"{array}_array")(n, share), ratio=np.inf, tolerance=1e-6
+        )[0]
         np.testing.assert_allclose(found, expected * np.eye(2), atol=1e-6 * expected)
 
 
 def anisotropic():
-    return ms.disks.random_walk(12, 0.4, radii="uniform", step="centered", box=ms.Box(2, 0.5, 0.3), rng=0)
+    return ms.disks.random_walk(
+        12, 0.4, radii="uniform", step="centered", box=ms.Box(2, 0.5, 0.3), rng=0
+    )
 
 
 def test_kellers_identity_and_the_choice_of_basis():
@@ -44,16 +71,23 @@ def test_kellers_identity_and_the_choice_of_basis():
     assert abs(found[0, 0, 1]) > 1e-3
     for a, b in ((0, 1), (2, 3), (4, 4)):
         np.testing.assert_allclose(found[a] @ turn @ found[b] @ turn.T, np.eye(2), atol=1e-7)
-    z, c, s = centers(table) * np.exp(-1j * np.arctan2(0.5, 0.3)), *np.array([0.3, 0.5]) / np.hypot(0.3, 0.5)
+    z, c, s = (
+        centers(table) * np.exp(-1j * np.arctan2(0.5, 0.3)),
+        *np.array([0.3, 0.5]) / np.hypot(0.3, 0.5),
+    )
     other = pl.DataFrame({"x": z.real, "y": z.imag, "radius": table["radius"]})
     rotation = np.array([[c, s], [-s, c]])
-    turned = tensors(other, contrast=1, tolerance=1e-8, box=ms.Box(np.hypot(0.3, 0.5), 2 * s, -2 * c))[0]
+    turned = tensors(
+        other, contrast=1, tolerance=1e-8, box=ms.Box(np.hypot(0.3, 0.5), 2 * s, -2 * c)
+    )[0]
     np.testing.assert_allclose(turned, rotation @ found[0] @ rotation.T, atol=1e-7)
 
 
 def test_agrees_with_the_reference():
     table = anisotropic()
-    expected = reference_sums().conductivity(centers(table), table["radius"].to_numpy(), 0.9, 40, 2 + 0j, 0.3 + 0.5j)
+    expected = reference_sums().conductivity(
+        centers(table), table["radius"].to_numpy(), 0.9, 40, 2 + 0j, 0.3 + 0.5j
+    )
     np.testing.assert_allclose(tensors(table, contrast=0.9, tolerance=1e-8)[0], expected, atol=1e-7)
 
 
@@ -62,7 +96,11 @@ def test_the_error_is_honest_on_the_nine_classes():
     best = tensors(table, contrast=1, tolerance=2e-5)
     for tolerance in (1e-2, 1e-3, 1e-4):
         errors = ms.disks.conductivity(table, contrast=1, tolerance=tolerance)["error"].to_numpy()
-        assert (np.abs(tensors(table, contrast=1, tolerance=tolerance) - best).max((1, 2)) / best[:, 0, 0] <= errors).all()
+        assert (
+            np.abs(tensors(table, contrast=1, tolerance=tolerance) - best).max((1, 2))
+            / best[:, 0, 0]
+            <= errors
+        ).all()
         assert errors.max() <= tolerance
 
 
@@ -80,7 +118,9 @@ def test_the_series_approaches_the_converged_value():
     assert ms.disks.series_terms(4) == {(2, 2, 2, 2): 1, (3, 3, 2): -2, (2, 3, 3): -2, (4, 4): 3}
     table = ms.disks.square_array(4, 0.3)
     exact = tensors(table, contrast=0.7, tolerance=1e-10)[0, 0, 0]
-    assert ms.disks.conductivity_series(table, contrast=0.7, order=12)["lambda"][0] == pytest.approx(exact, rel=1e-7)
+    assert ms.disks.conductivity_series(table, contrast=0.7, order=12)["lambda"][
+        0
+    ] == pytest.approx(exact, rel=1e-7)
 
 
 def test_the_mean_flux_is_the_conductivity(ax):
@@ -90,13 +130,27 @@ def test_the_mean_flux_is_the_conductivity(ax):
     assert sizes[:, 100].mean() == pytest.approx(sizes[:, 0].mean(), rel=5e-3)
 
 
-@pytest.mark.parametrize(("n", "share", "sweeps", "published"), [(72, 0.65, 400_000, 6.901074), (870, 0.67, 60_000, 7.986779)])
+@pytest.mark.parametrize(
+    ("n", "share", "sweeps", "published"),
+    [(72, 0.65, 400_000, 6.901074), (870, 0.67, 60_000, 7.986779)],
+)
 def test_published_pressures(n, share, sweeps, published):
-    pressure, error = ms.disks.equilibrium(n, share, sweeps=sweeps, rng=0)["pressure", "pressure_error"].row(0)
+    pressure, error = ms.disks.equilibrium(n, share, sweeps=sweeps, rng=0)[
+        "pressure", "pressure_error"
+    ].row(0)
     assert abs(pressure - published) < 3 * error < 3e-3 * published
 
 
-@pytest.mark.parametrize(("n", "share", "radii"), [(256, 0.85, "identical"), (256, 0.78, "uniform"), (256, 0.78, "normal"), (1, 0.7, "identical"), (3, 0.3, "uniform")])
+@pytest.mark.parametrize(
+    ("n", "share", "radii"),
+    [
+        (256, 0.85, "identical"),
+        (256, 0.78, "uniform"),
+        (256, 0.78, "normal"),
+        (1, 0.7, "identical"),
+        (3, 0.3, "uniform"),
+    ],
+)
 def test_equilibrium_reaches_its_concentration(n, share, radii):
     table = ms.disks.equilibrium(n, share, radii=radii, rng=0)
     assert ms.disks.summary(table)["concentration"][0] == pytest.approx(share)
@@ -109,7 +163,16 @@ def test_descriptors_agree_with_their_definitions():
     distances = np.abs(z - z.round()) + 9 * np.eye(300)
     np.testing.assert_allclose(ms.disks.nearest_neighbors(table)["distance"], distances.min(1))
     counts, rims = np.histogram(distances, 10, (0, 0.4))
-    np.testing.assert_allclose(ms.disks.pair_correlation(table, r_max=0.4, bins=10)["g"], counts / 300**2 / np.diff(np.pi * rims**2))
-    first = np.mean([np.abs(np.exp(2j * np.pi * table[c].to_numpy()).sum()) ** 2 / 300 for c in "xy"])
-    assert ms.disks.structure_factor(table, k_max=7).rows() == [pytest.approx((0, 2 * np.pi, first, 2))]
-    assert ms.disks.nearest_neighbors(ms.disks.hexagonal_array(1, np.pi / 12**0.5))["gap"][0] == pytest.approx(0, abs=1e-12)
+    np.testing.assert_allclose(
+        ms.disks.pair_correlation(table, r_max=0.4, bins=10)["g"],
+        counts / 300**2 / np.diff(np.pi * rims**2),
+    )
+    first = np.mean(
+        [np.abs(np.exp(2j * np.pi * table[c].to_numpy()).sum()) ** 2 / 300 for c in "xy"]
+    )
+    assert ms.disks.structure_factor(table, k_max=7).rows() == [
+        pytest.approx((0, 2 * np.pi, first, 2))
+    ]
+    assert ms.disks.nearest_neighbors(ms.disks.hexagonal_array(1, np.pi / 12**0.5))["gap"][
+        0
+    ] == pytest.approx(0, abs=1e-12)

@@ -1,13 +1,12 @@
+import mesostruct as ms
 import numpy as np
 import polars as pl
 import pytest
+from mesostruct.reproduce.supraparticles import recalls
+from mesostruct.spheres import Cutoff, Nearest, Sann, Voronoi, bond_order, crystal
 from scipy import spatial, stats
 from scipy.special import sph_harm_y
 from support import shared
-
-import mesostruct as ms
-from mesostruct.reproduce.supraparticles import recalls
-from mesostruct.spheres import Cutoff, Nearest, Sann, Voronoi, bond_order, crystal
 
 RULES = [Sann(), Nearest(12), Cutoff(1.5), Voronoi(), Voronoi(weighted=True)]
 FOUR = ["q4", "q6", "w4", "w6"]
@@ -43,20 +42,33 @@ def test_cells_fill_a_primitive_box_and_spheres_touch(name):
     assert found["volume"].sum() == pytest.approx(np.prod(table["lx", "ly", "lz"].row(0)))
     if name != "hcp":
         assert found["neighbors"][0] == 16
-        assert bond_order(table, neighbors=Cutoff((2 / 3) ** 0.5))["neighbors"].to_list() == (6 * table["species"]).to_list()
+        assert (
+            bond_order(table, neighbors=Cutoff((2 / 3) ** 0.5))["neighbors"].to_list()
+            == (6 * table["species"]).to_list()
+        )
 
 
 def test_agrees_with_scipys_harmonics():
     generator = np.random.default_rng(0)
     points, species = generator.random((150, 3)) * 5, generator.integers(0, 2, 150)
-    found = bond_order(table_of(points, species=species), neighbors=Cutoff(1.4), degrees=[3, 12], box="open")
+    found = bond_order(
+        table_of(points, species=species), neighbors=Cutoff(1.4), degrees=[3, 12], box="open"
+    )
     x, y, z = (points - points[:, None]).transpose(2, 0, 1)
     near = (x**2 + y**2 + z**2 < 1.4**2) & ~np.eye(150, dtype=bool)
     for degree in (3, 12):
-        harmonics = sph_harm_y(degree, np.arange(-degree, degree + 1)[:, None, None], np.arctan2(np.hypot(x, y), z), np.arctan2(y, x))
+        harmonics = sph_harm_y(
+            degree,
+            np.arange(-degree, degree + 1)[:, None, None],
+            np.arctan2(np.hypot(x, y), z),
+            np.arctan2(y, x),
+        )
         for suffix, bonds in (("", near), ("_ss", near & (species == species[:, None]))):
             plain = (harmonics * bonds).sum(2) / np.maximum(bonds.sum(1), 1)
-            for name, q in ((suffix, plain), (f"{suffix}_avg", (plain + plain @ bonds) / (bonds.sum(1) + 1))):
+            for name, q in (
+                (suffix, plain),
+                (f"{suffix}_avg", (plain + plain @ bonds) / (bonds.sum(1) + 1)),
+            ):
                 expected = np.sqrt(4 * np.pi / (2 * degree + 1) * (np.abs(q) ** 2).sum(0))
                 np.testing.assert_allclose(found[f"q{degree}{name}"], expected, atol=1e-12)
 
@@ -66,8 +78,12 @@ def test_voronoi_agrees_with_qhull(d):
     box = ms.Box(1, 1.2, 0.4, lz=0.9, xz=-0.3, yz=0.2) if d == 3 else ms.Box(1, 1.2, 0.4)
     points = np.random.default_rng(d).random((200, d)) @ box.edges
     shifts = np.roll(np.indices([3] * d).reshape(d, -1).T - 1, -(3**d // 2), axis=0) @ box.edges
-    counts = np.diff(spatial.Delaunay((shifts[:, None] + points).reshape(-1, d)).vertex_neighbor_vertices[0])
-    found = (bond_order if d == 3 else ms.spheres.psi)(table_of(points), neighbors=Voronoi(), box=box)
+    counts = np.diff(
+        spatial.Delaunay((shifts[:, None] + points).reshape(-1, d)).vertex_neighbor_vertices[0]
+    )
+    found = (bond_order if d == 3 else ms.spheres.psi)(
+        table_of(points), neighbors=Voronoi(), box=box
+    )
     assert found["neighbors"].to_list() == counts[:200].tolist()
     assert found["volume"].sum() == pytest.approx(np.linalg.det(box.edges))
 
@@ -77,22 +93,37 @@ def test_rotation_order_and_unit_change_nothing(rule):
     table = ms.spheres.mackay(3, noise=0.05, rng=0).with_columns(species=pl.col("id") % 2)
     turned = table["x", "y", "z"].to_numpy() @ stats.special_ortho_group(3).rvs(random_state=0) + 7
     unit = 1 if rule == Cutoff(1.5) else 1e-9
-    found = bond_order(table_of(turned * unit, species=table["species"]).reverse(), neighbors=rule, box="open")
-    np.testing.assert_allclose(found.select(FEATURES).reverse(), bond_order(table, neighbors=rule).select(FEATURES), atol=1e-10)
+    found = bond_order(
+        table_of(turned * unit, species=table["species"]).reverse(), neighbors=rule, box="open"
+    )
+    np.testing.assert_allclose(
+        found.select(FEATURES).reverse(),
+        bond_order(table, neighbors=rule).select(FEATURES),
+        atol=1e-10,
+    )
 
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_unwrapped_coordinates(rule):
     table = crystal("hcp", 3, noise=0.1, rng=0)
-    moved = table.with_columns(x=pl.col("x") + pl.col("id") * pl.col("xy"), y=pl.col("y") + pl.col("id") * pl.col("ly"))
-    np.testing.assert_allclose(bond_order(moved, neighbors=rule), bond_order(table, neighbors=rule), atol=1e-9)
+    moved = table.with_columns(
+        x=pl.col("x") + pl.col("id") * pl.col("xy"), y=pl.col("y") + pl.col("id") * pl.col("ly")
+    )
+    np.testing.assert_allclose(
+        bond_order(moved, neighbors=rule), bond_order(table, neighbors=rule), atol=1e-9
+    )
 
 
 def test_duplicates_and_lone_particles():
     with pytest.raises(ValueError, match="rows 0 and 2 have the same centre"):
         bond_order(table_of([[0.1, 0, 0], [0.5, 0.5, 0.5], [1.1, 0, 0]]), box=(1, 1, 1))
     for rule in RULES[:4]:
-        assert not bond_order(table_of([[0, 0, 0]]), neighbors=rule, box="open").select(FEATURES, "neighbors").to_numpy().any()
+        assert (
+            not bond_order(table_of([[0, 0, 0]]), neighbors=rule, box="open")
+            .select(FEATURES, "neighbors")
+            .to_numpy()
+            .any()
+        )
     with pytest.raises(ValueError, match="unbounded"):
         bond_order(ms.spheres.mackay(2), neighbors=Voronoi(weighted=True))
 
@@ -107,8 +138,12 @@ def test_what_is_not_at_an_edge_has_bulk_values(lengths):
 
 @pytest.mark.parametrize("rule", [None, Sann(), Voronoi(weighted=True)], ids=str)
 def test_psi_of_arrays(rule):
-    assert ms.spheres.psi(ms.disks.hexagonal_array(9, 0.5), neighbors=rule)["psi6_re"].to_numpy() == pytest.approx(1)
-    assert ms.spheres.psi(ms.disks.square_array(9, 0.5), k=4, neighbors=rule)["psi4_re"].to_numpy() == pytest.approx(1)
+    assert ms.spheres.psi(ms.disks.hexagonal_array(9, 0.5), neighbors=rule)[
+        "psi6_re"
+    ].to_numpy() == pytest.approx(1)
+    assert ms.spheres.psi(ms.disks.square_array(9, 0.5), k=4, neighbors=rule)[
+        "psi4_re"
+    ].to_numpy() == pytest.approx(1)
 
 
 def test_other_codes_on_real_files():
@@ -116,19 +151,35 @@ def test_other_codes_on_real_files():
         return shared(f"data/spheres/{name}")
 
     table = ms.read(data("Test_Configuration.gsd"))
-    cutoff, voronoi = (bond_order(table, neighbors=rule) for rule in (Cutoff(1.4), Voronoi(weighted=True)))
+    cutoff, voronoi = (
+        bond_order(table, neighbors=rule) for rule in (Cutoff(1.4), Voronoi(weighted=True))
+    )
     np.testing.assert_allclose(cutoff[FOUR], np.loadtxt(data("GC_rc1.4_q4q6w4w6.txt")), atol=2e-5)
-    np.testing.assert_allclose(cutoff[[f"{c}_avg" for c in FOUR]], np.loadtxt(data("GC_rc1.4_avq4avq6avw4avw6.txt")), atol=2e-5)
+    np.testing.assert_allclose(
+        cutoff[[f"{c}_avg" for c in FOUR]],
+        np.loadtxt(data("GC_rc1.4_avq4avq6avw4avw6.txt")),
+        atol=2e-5,
+    )
     np.testing.assert_allclose(voronoi[FOUR], np.loadtxt(data("RvD_MSM_q4q6w4w6.txt")), atol=2e-5)
-    for name, k, expected in [("fcc.Al", 12, (0.56786, 0.56660)), ("lqd.Al", 12, (0.34017, 0.13647)), ("bcc.scaled", 14, (0.510688,) * 2)]:
+    for name, k, expected in [
+        ("fcc.Al", 12, (0.56786, 0.56660)),
+        ("lqd.Al", 12, (0.34017, 0.13647)),
+        ("bcc.scaled", 14, (0.510688,) * 2),
+    ]:
         found = ms.spheres.summary(ms.read(data(f"conf.{name}.dump")), neighbors=Nearest(k))
         assert found["q6_mean", "q6_avg_mean"].row(0) == pytest.approx(expected, abs=1e-5)
     glass = ms.read(data("ges2.xyz"))
-    assert (glass.filter(sample=0).height, glass["species"].n_unique(), "lx" in glass.columns) == (258, 2, False)
+    assert (glass.filter(sample=0).height, glass["species"].n_unique(), "lx" in glass.columns) == (
+        258,
+        2,
+        False,
+    )
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_the_default_pipeline_finds_the_sites_of_an_icosahedron(seed):
     table = ms.spheres.mackay(10, noise=0.05, rng=seed)
     assert table.height == 3871
-    assert min(recalls(table["site"], ms.learn.cluster(bond_order(table))["cluster"]).values()) >= 0.9
+    assert (
+        min(recalls(table["site"], ms.learn.cluster(bond_order(table))["cluster"]).values()) >= 0.9
+    )

@@ -1,15 +1,16 @@
+import mesostruct as ms
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist
 
-import mesostruct as ms
-
 
 def metropolis(radii, container, depth, probability):
     """Plain single-sphere moves, in many systems at once."""
     generator, count, n = np.random.default_rng(0), 2000, len(radii)
-    points = np.tile(np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) * 0.4, (count, 1, 1))
+    points = np.tile(
+        np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) * 0.4, (count, 1, 1)
+    )
 
     def energy(i, center):
         height = np.maximum(np.linalg.norm(center, axis=1) / (container - radii[i]) - 1, 0) / depth
@@ -17,8 +18,12 @@ def metropolis(radii, container, depth, probability):
 
     for i in np.tile(np.arange(n), 300):
         trial = points[:, i] + generator.uniform(-0.4, 0.4, (count, 3))
-        apart = np.delete(np.linalg.norm(points - trial[:, None], axis=2) > radii + radii[i], i, 1).all(1)
-        accepted = apart & (generator.exponential(size=count) > energy(i, trial) - energy(i, points[:, i]))
+        apart = np.delete(
+            np.linalg.norm(points - trial[:, None], axis=2) > radii + radii[i], i, 1
+        ).all(1)
+        accepted = apart & (
+            generator.exponential(size=count) > energy(i, trial) - energy(i, points[:, i])
+        )
         points[accepted, i] = trial[accepted]
     return np.linalg.norm(points, axis=2)
 
@@ -26,16 +31,26 @@ def metropolis(radii, container, depth, probability):
 @pytest.mark.parametrize("soft", [False, True])
 def test_the_radial_density_is_that_of_metropolis(soft):
     wall = ms.spheres.SoftWall(0.4, 0.9) if soft else "hard"
-    table = ms.spheres.supraparticle(4, 0.15, size_ratio=0.7, small_share=0.5, wall=wall, sweeps=400, samples=2000, rng=0)
-    expected = metropolis(table["radius"][:4].to_numpy(), table["container_radius"][0], 0.4 if soft else 1e-12, 0.9)
+    table = ms.spheres.supraparticle(
+        4, 0.15, size_ratio=0.7, small_share=0.5, wall=wall, sweeps=400, samples=2000, rng=0
+    )
+    expected = metropolis(
+        table["radius"][:4].to_numpy(), table["container_radius"][0], 0.4 if soft else 1e-12, 0.9
+    )
     found = np.linalg.norm(table["x", "y", "z"].to_numpy(), axis=1).reshape(-1, 4)
     assert stats.ks_2samp(found, expected).pvalue.min() > 0.002
 
 
-@pytest.mark.parametrize(("n", "fraction", "ratio"), [(1, 0.6, 1), (200, 0.52, 1), (300, 0.5, 0.8), (300, 0.4, 0.1)])
+@pytest.mark.parametrize(
+    ("n", "fraction", "ratio"), [(1, 0.6, 1), (200, 0.52, 1), (300, 0.5, 0.8), (300, 0.4, 0.1)]
+)
 def test_spheres_stay_apart_and_inside(n, fraction, ratio):
     table = ms.spheres.supraparticle(n, fraction, size_ratio=ratio, sweeps=500, rng=0)
-    points, radii, container = table["x", "y", "z"].to_numpy(), table["radius"].to_numpy(), table["container_radius"][0]
+    points, radii, container = (
+        table["x", "y", "z"].to_numpy(),
+        table["radius"].to_numpy(),
+        table["container_radius"][0],
+    )
     assert (radii**3).sum() / container**3 == pytest.approx(fraction)
     assert (np.linalg.norm(points, axis=1) + radii <= container).all()
     assert (pdist(points) >= (radii + radii[:, None])[np.triu_indices(n, 1)]).all()

@@ -147,7 +147,9 @@ class Calibration:
         linear = np.column_stack([np.ones(len(rim)), (shapes - self.center) / self.spread])
         design = terms[:, :, None] * linear[:, None, :]
         # Smaller columns are penalised more, which keeps the features' coefficients smooth.
-        design[:, :, 1:] *= 0.6 ** np.indices([int(d) + 1 for d in self.degrees]).sum(0).reshape(-1, 1)
+        design[:, :, 1:] *= 0.6 ** np.indices([int(d) + 1 for d in self.degrees]).sum(0).reshape(
+            -1, 1
+        )
         return np.asarray(design).reshape(len(rim), -1)
 
     def _place(self, rim: Floats, guess: Floats) -> Floats:

@@ -26,7 +26,13 @@ _NAMES = [
     *DENSITIES,
     *(f"lacunarity_{side}" for side in _core.LACUNARITY_BOXES),
 ]
-_WHOLE = {"n": np.int64, "surface_area": np.int64, "components": np.int64, "edge_components": np.int64, "on_lattice": np.bool_}
+_WHOLE = {
+    "n": np.int64,
+    "surface_area": np.int64,
+    "components": np.int64,
+    "edge_components": np.int64,
+    "on_lattice": np.bool_,
+}
 
 
 def features(

@@ -55,7 +55,10 @@ def estimate_stickiness(
             found["n"] < MIN_PARTICLES,
             f"is too small: at least {MIN_PARTICLES} particles are needed",
         ),
-        (found["edge_components"] == 1, f"is unlike those of 8 neighbours, as no particle hangs by a corner: {_OWN}"),
+        (
+            found["edge_components"] == 1,
+            f"is unlike those of 8 neighbours, as no particle hangs by a corner: {_OWN}",
+        ),
         (found["components"] > 1, "is not connected: pass one whole cluster, with its spacing"),
     ):
         refuse(samples, bad.to_numpy(), fault)

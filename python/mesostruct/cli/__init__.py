@@ -14,11 +14,15 @@ from . import _commands
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="mesostruct", description="Simulate random structures and turn them into features.")
+    parser = argparse.ArgumentParser(
+        prog="mesostruct", description="Simulate random structures and turn them into features."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[[argparse.Namespace], None], example: str, *lines: str) -> argparse.ArgumentParser:
+    def command(
+        run: Callable[[argparse.Namespace], None], example: str, *lines: str
+    ) -> argparse.ArgumentParser:
         own = commands.add_parser(
             run.__name__,
             help=run.__doc__,
@@ -30,41 +34,86 @@ def _parser() -> argparse.ArgumentParser:
         own.set_defaults(run=run)
         return own
 
-    simulate = command(_commands.simulate, "disks.rsa n=256 concentration=0.5 --samples 10 -o disks.parquet", *GENERATORS)
+    simulate = command(
+        _commands.simulate,
+        "disks.rsa n=256 concentration=0.5 --samples 10 -o disks.parquet",
+        *GENERATORS,
+    )
     simulate.add_argument("generator", help="one of those below")
-    simulate.add_argument("settings", nargs="*", metavar="NAME=VALUE", help="its arguments, as in Python")
+    simulate.add_argument(
+        "settings", nargs="*", metavar="NAME=VALUE", help="its arguments, as in Python"
+    )
     simulate.add_argument("--samples", type=int, default=1, help="how many (default: 1)")
     simulate.add_argument("--seed", type=int, help="random seed")
 
-    features = command(_commands.features, "fibres.csv --window 800 600 --set order=6 -o sums.csv", *FEATURES)
-    features.add_argument("files", nargs="+", type=Path, metavar="FILE", help="tables, trajectories or images")
-    features.add_argument("-f", "--function", default="disks.structural_sums", help="one of those below (default: %(default)s)")
+    features = command(
+        _commands.features, "fibres.csv --window 800 600 --set order=6 -o sums.csv", *FEATURES
+    )
+    features.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="tables, trajectories or images"
+    )
+    features.add_argument(
+        "-f",
+        "--function",
+        default="disks.structural_sums",
+        help="one of those below (default: %(default)s)",
+    )
 
     plot = command(_commands.plot, "disks.parquet --sample 3 -o disks.png")
     plot.add_argument("file", type=Path, help="a table, trajectory or image")
-    plot.add_argument("--subject", choices=["disks", "aggregates", "networks", "directions", "spheres"], help="default: by its columns")
+    plot.add_argument(
+        "--subject",
+        choices=["disks", "aggregates", "networks", "directions", "spheres"],
+        help="default: by its columns",
+    )
     plot.add_argument("--sample", type=int, help="default: the first")
 
     for own in (features, plot):
-        own.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="an argument, as in Python")
-        own.add_argument("--column", action="append", default=[], metavar="THEIRS=OURS", help="rename a column")
+        own.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="an argument, as in Python",
+        )
+        own.add_argument(
+            "--column", action="append", default=[], metavar="THEIRS=OURS", help="rename a column"
+        )
         own.add_argument("--scale", type=float, help="the size of a pixel")
-        own.add_argument("--window", nargs=2, type=float, metavar=("WIDTH", "HEIGHT"), help="the measured rectangle, from the origin, after --scale")
+        own.add_argument(
+            "--window",
+            nargs=2,
+            type=float,
+            metavar=("WIDTH", "HEIGHT"),
+            help="the measured rectangle, from the origin, after --scale",
+        )
         own.add_argument("--periodic", action="store_true", help="the window or image is periodic")
-        own.add_argument("--tiles", type=int, default=1, help="cut it into so many samples along each side")
+        own.add_argument(
+            "--tiles", type=int, default=1, help="cut it into so many samples along each side"
+        )
     for own in (simulate, features, plot):
-        kinds = ".png, .pdf or .svg" if own is plot else ".parquet, .arrow or .csv (default: print CSV); a network's edges go to NAME_edges"
+        kinds = (
+            ".png, .pdf or .svg"
+            if own is plot
+            else ".parquet, .arrow or .csv (default: print CSV); a network's edges go to NAME_edges"
+        )
         own.add_argument("-o", "--out", type=Path, required=own is plot, help=kinds)
         own.add_argument("--force", action="store_true", help="overwrite it")
 
     dataset = command(_commands.dataset, "recipe.toml out/", "Run it again to resume.")
     dataset.add_argument("recipe", type=Path, help="a TOML recipe")
     dataset.add_argument("out", type=Path, help="the dataset's folder")
-    dataset.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: local threads)")
+    dataset.add_argument(
+        "--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: local threads)"
+    )
 
-    reproduce = command(_commands.reproduce, "disks", *(f"{name:16}{what}" for name, what in STUDIES.items()))
+    reproduce = command(
+        _commands.reproduce, "disks", *(f"{name:16}{what}" for name, what in STUDIES.items())
+    )
     reproduce.add_argument("study", choices=STUDIES)
-    reproduce.add_argument("--out", type=Path, default=Path("figures"), help="folder for figures (default: figures)")
+    reproduce.add_argument(
+        "--out", type=Path, default=Path("figures"), help="folder for figures (default: figures)"
+    )
     reproduce.add_argument("--seed", type=int, default=0, help="random seed (default: 0)")
     reproduce.add_argument("--quick", action="store_true", help="a smaller, rougher run")
     return parser

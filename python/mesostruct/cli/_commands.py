@@ -43,7 +43,9 @@ def _save(table: pl.DataFrame, out: Path | None) -> None:
     suffix = ".csv" if out is None else out.suffix.lower()
     if out is None or suffix == ".csv":
         # A spreadsheet would run text that starts like a formula.
-        table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")).write_csv(out or sys.stdout)
+        table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")).write_csv(
+            out or sys.stdout
+        )
     elif suffix == ".xyz":
         write_xyz(table, out)
     else:
@@ -63,7 +65,9 @@ def simulate(options: Namespace) -> None:
         if options.out is None:
             raise ValueError("a network is two tables, so it needs --out")
         _check_output(Namespace(out=_edges_beside(options.out), force=options.force), _OUTPUTS[:3])
-    made = call(GENERATORS[options.generator], samples=options.samples, rng=options.seed, **settings)
+    made = call(
+        GENERATORS[options.generator], samples=options.samples, rng=options.seed, **settings
+    )
     if isinstance(made, networks.Network):
         _save(made.edges, _edges_beside(options.out))
     _save(made.nodes if isinstance(made, networks.Network) else made, options.out)
@@ -72,17 +76,31 @@ def simulate(options: Namespace) -> None:
 def _load(path: Path, subject: str, options: Namespace) -> Any:
     """A file as a table or a network of this subject."""
     if path.suffix.lower() in _IMAGES:
-        image, size = require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True), options.scale or 1.0
-        if one_of("for an image, the subject", subject, ("disks", "aggregates", "networks")) == "disks":
-            return disks.from_image(image, pixel_size=size, periodic=options.periodic, tiles=options.tiles)
-        return aggregates.from_image(image) if subject == "aggregates" else networks.from_image(image, pixel_size=size)
+        image, size = (
+            require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True),
+            options.scale or 1.0,
+        )
+        if (
+            one_of("for an image, the subject", subject, ("disks", "aggregates", "networks"))
+            == "disks"
+        ):
+            return disks.from_image(
+                image, pixel_size=size, periodic=options.periodic, tiles=options.tiles
+            )
+        return (
+            aggregates.from_image(image)
+            if subject == "aggregates"
+            else networks.from_image(image, pixel_size=size)
+        )
     table = read(path, columns=_settings(options.column), scale=options.scale)
     if subject == "networks":
         return networks.Network(table, read(_edges_beside(path), scale=options.scale))
     if subject != "disks" or (options.window is None and "lx" in table.columns):
         return table
     if options.window is None:
-        raise ValueError(f"{path} has no box: give the measured --window WIDTH HEIGHT, and --periodic if it is")
+        raise ValueError(
+            f"{path} has no box: give the measured --window WIDTH HEIGHT, and --periodic if it is"
+        )
     if options.periodic:
         lx, ly = options.window
         return table.with_columns(lx=lx, ly=ly)
@@ -99,11 +117,15 @@ def features(options: Namespace) -> None:
         try:
             found = call(FEATURES[options.function], _load(path, subject, options), **settings)
         except ValueError as error:
-            raise ValueError(str(error) if str(path) in str(error) else f"{path}: {error}") from error
+            raise ValueError(
+                str(error) if str(path) in str(error) else f"{path}: {error}"
+            ) from error
         rows.append(found.select(pl.lit(str(path)).alias("file"), pl.all()))
     if len(rows) > 1:
         # Samples and sources of different files must not pass as the same.
-        rows = [concat(row if "sample" in row.columns else row.with_columns(sample=0) for row in rows)]
+        rows = [
+            concat(row if "sample" in row.columns else row.with_columns(sample=0) for row in rows)
+        ]
     _save(rows[0], options.out)
 
 
@@ -115,20 +137,36 @@ def plot(options: Namespace) -> None:
     subject = options.subject
     if subject is None:
         names = ["radius"] if options.file.suffix.lower() in _IMAGES else read(options.file).columns
-        marks = {"birth": "networks", "parent": "aggregates", "component": "directions", "z": "spheres"}
+        marks = {
+            "birth": "networks",
+            "parent": "aggregates",
+            "component": "directions",
+            "z": "spheres",
+        }
         subject = next((name for column, name in marks.items() if column in names), "disks")
-    made, ax = _load(options.file, subject, options), require("matplotlib.figure", "plot").Figure(layout="constrained").subplots()
+    made, ax = (
+        _load(options.file, subject, options),
+        require("matplotlib.figure", "plot").Figure(layout="constrained").subplots(),
+    )
     settings = {"ax": ax, "sample": options.sample, **_settings(options.set)}
     if subject == "directions" and not {"angle", "vector"} & set(settings):
         settings["vector"] = ("x", "y")
-    draw = {"disks": plot.disks, "aggregates": plot.aggregate, "networks": plot.network, "directions": plot.rose, "spheres": plot.cut}
+    draw = {
+        "disks": plot.disks,
+        "aggregates": plot.aggregate,
+        "networks": plot.network,
+        "directions": plot.rose,
+        "spheres": plot.cut,
+    }
     call(draw[subject], made, **settings).figure.savefig(options.out, dpi=150)  # type: ignore[arg-type]
 
 
 def dataset(options: Namespace) -> None:
     """Make or finish a dataset."""
     datasets.build(options.recipe, options.out, scheduler=options.scheduler)
-    print(f"{datasets.manifest(options.out)['samples']:,} samples are in {options.out / 'features'}")
+    print(
+        f"{datasets.manifest(options.out)['samples']:,} samples are in {options.out / 'features'}"
+    )
 
 
 def reproduce(options: Namespace) -> None:

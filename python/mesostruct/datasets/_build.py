@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import secrets
-
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -33,7 +32,8 @@ def build(
     in_flight: int = 16,
     progress: bool = True,
 ) -> pl.LazyFrame:
-    """Make the dataset of a recipe in the folder `out`, or finish it there, and return its features.
+    """Make the dataset of a recipe in the folder `out`, or finish it there, and return its
+    features.
 
     Samples that fail are left out and listed in `out/failures`; the error comes at the end.
 
@@ -48,15 +48,27 @@ def build(
         recipe = tomllib.loads(Path(recipe).read_text("utf-8-sig"))
     checked, folder = Recipe(recipe), Path(out)
     if isinstance(scheduler, str):
-        with require("distributed", "dask").Client(scheduler, timeout=10, set_as_default=False) as client:
+        with require("distributed", "dask").Client(
+            scheduler, timeout=10, set_as_default=False
+        ) as client:
             threads = sum(client.nthreads().values())
-            return build(recipe, out, scheduler=client.get_executor(pure=False), in_flight=max(in_flight, 2 * threads), progress=progress)
+            return build(
+                recipe,
+                out,
+                scheduler=client.get_executor(pure=False),
+                in_flight=max(in_flight, 2 * threads),
+                progress=progress,
+            )
     record = _claim(folder, checked)
     count = -(-checked.total // checked.shard_size)
     missing = [k for k in range(count) if not _part(folder, "features", k).exists()]
     job = partial(make_shard, checked.data, record["seed"], record["version"])
     with running(checked.total, progress) as report:
-        shards = map(job, missing) if scheduler is None else _submitted(scheduler, job, missing, whole("in_flight", in_flight))
+        shards = (
+            map(job, missing)
+            if scheduler is None
+            else _submitted(scheduler, job, missing, whole("in_flight", in_flight))
+        )
         for done, shard in enumerate(shards, count - len(missing) + 1):
             if shard.files and set(shard.features) - set(record["features"]):
                 record["features"] = list(dict.fromkeys(record["features"] + shard.features))
@@ -70,10 +82,15 @@ def build(
             report(done * checked.shard_size)
     for leftover in folder.glob(f"{_UNFINISHED}*"):
         leftover.unlink(missing_ok=True)
-    if failures := [one for file in sorted(folder.glob("failures/*.json")) for one in json.loads(file.read_bytes())]:
+    if failures := [
+        one
+        for file in sorted(folder.glob("failures/*.json"))
+        for one in json.loads(file.read_bytes())
+    ]:
         first = failures[0]
         raise ValueError(
-            f"{len(failures):,} samples failed and are listed in {folder / 'failures'}; finished ones are "
+            f"{len(failures):,} samples failed and are listed in {folder / 'failures'}; finished "
+            f"ones are "
             f"kept. Sample {first['sample']} with {first['parameters']}: {first['error']}"
         )
     return scan(folder)
@@ -96,7 +113,9 @@ def scan(folder: str | Path, table: str = "features") -> pl.LazyFrame:
     manifest(folder)
     one_of("table", table, ("features", "structures", "nodes", "edges"))
     finished = sorted(Path(folder).glob("features/part-*.parquet"))
-    if not (files := [path for part in finished if (path := Path(folder, table, part.name)).exists()]):
+    if not (
+        files := [path for part in finished if (path := Path(folder, table, part.name)).exists()]
+    ):
         raise ValueError(f"{folder} has no {table} yet")
     # Shards differ in their columns if a parameter decides which there are.
     return pl.concat([pl.scan_parquet(file, glob=False) for file in files], how="diagonal_relaxed")
@@ -119,7 +138,7 @@ def _claim(folder: Path, recipe: Recipe) -> dict[str, Any]:
     record = manifest(folder)
     if record["recipe"] != recipe.data or list(Recipe(record["recipe"]).grid) != list(recipe.grid):
         raise ValueError(f"{folder} holds the dataset of another recipe: name another folder")
-    check_version(record["version"])
+    check_version(str(record["version"]))
     return record
 
 
@@ -131,7 +150,9 @@ def _json(value: object) -> bytes:
     return json.dumps(value, indent=1).encode()
 
 
-def _write(folder: Path, path: Path, content: bytes, publish: Callable[[Path, Path], None] = os.replace) -> None:
+def _write(
+    folder: Path, path: Path, content: bytes, publish: Callable[[Path, Path], None] = os.replace
+) -> None:
     """Write a file whole or not at all. With `os.link`, the first of two writers wins."""
     path.parent.mkdir(exist_ok=True)
     draft = folder / f"{_UNFINISHED}{secrets.token_hex(8)}"
@@ -149,11 +170,15 @@ def _write(folder: Path, path: Path, content: bytes, publish: Callable[[Path, Pa
         draft.unlink(missing_ok=True)
 
 
-def _submitted(executor: Executor, job: Callable[[int], Shard], numbers: Iterable[int], most: int) -> Iterator[Shard]:
+def _submitted(
+    executor: Executor, job: Callable[[int], Shard], numbers: Iterable[int], most: int
+) -> Iterator[Shard]:
     pending: set[Future[Shard]] = set()
     waiting = iter(numbers)
     try:
-        while pending := pending | {executor.submit(job, k) for k in itertools.islice(waiting, most - len(pending))}:
+        while pending := pending | {
+            executor.submit(job, k) for k in itertools.islice(waiting, most - len(pending))
+        }:
             done, pending = wait(pending, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
     finally:

@@ -10,21 +10,50 @@ from ..directions._tests import Options
 
 
 def _named(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
-    return {f"{function.__module__.split('.')[1]}.{function.__name__}": function for function in functions}
+    return {
+        f"{function.__module__.split('.')[1]}.{function.__name__}": function
+        for function in functions
+    }
 
 
 GENERATORS = _named(
-    disks.random_walk, disks.rsa, disks.equilibrium, disks.poisson, disks.square_array, disks.hexagonal_array,
-    aggregates.dla, networks.barw, directions.watson, directions.tight_frame, spheres.supraparticle, spheres.crystal, spheres.mackay,
-)  # fmt: skip
+    disks.random_walk,
+    disks.rsa,
+    disks.equilibrium,
+    disks.poisson,
+    disks.square_array,
+    disks.hexagonal_array,
+    aggregates.dla,
+    networks.barw,
+    directions.watson,
+    directions.tight_frame,
+    spheres.supraparticle,
+    spheres.crystal,
+    spheres.mackay,
+)
 
 # Each gives one row for a sample.
 FEATURES = _named(
-    disks.structural_sums, disks.irregularity, disks.summary, disks.conductivity, disks.conductivity_series,
-    aggregates.features, aggregates.estimate_stickiness, networks.features,
-    directions.summary, directions.frame_properties, directions.watson_fit, directions.rayleigh, directions.bingham, directions.uniformity,
-    directions.kuiper, directions.watson_u2, directions.gine, directions.ajne, spheres.summary,
-)  # fmt: skip
+    disks.structural_sums,
+    disks.irregularity,
+    disks.summary,
+    disks.conductivity,
+    disks.conductivity_series,
+    aggregates.features,
+    aggregates.estimate_stickiness,
+    networks.features,
+    directions.summary,
+    directions.frame_properties,
+    directions.watson_fit,
+    directions.rayleigh,
+    directions.bingham,
+    directions.uniformity,
+    directions.kuiper,
+    directions.watson_u2,
+    directions.gine,
+    directions.ajne,
+    spheres.summary,
+)
 
 # Arguments that are objects in Python, and {name = value} tables in a recipe.
 _OBJECTS: dict[str, Callable[..., Any]] = {
@@ -44,13 +73,19 @@ def check_keys(given: Collection[str], known: Collection[str], what: str) -> Non
             raise ValueError(f"{what} has no {key!r}: {suggestion(str(key), known)}")
 
 
-def check_call(name: str, arguments: Collection[str], catalog: Mapping[str, Callable[..., Any]]) -> None:
+def check_call(
+    name: str, arguments: Collection[str], catalog: Mapping[str, Callable[..., Any]]
+) -> None:
     """Refuse a function that is not in the `catalog`, and arguments that it lacks or needs."""
     check_keys([name], catalog, "mesostruct")
     parameters = inspect.signature(catalog[name]).parameters.values()
     known = {p.name for p in parameters if p.kind != p.VAR_KEYWORD}
     if any(p.kind == p.VAR_KEYWORD for p in parameters):
-        known |= Options.__optional_keys__ if name.startswith("directions") else {"neighbors", "degrees", "k", "box"}
+        known |= (
+            Options.__optional_keys__
+            if name.startswith("directions")
+            else {"neighbors", "degrees", "k", "box"}
+        )
     check_keys(arguments, sorted(known - _OURS), name)
     for p in parameters:
         if p.default is p.empty and p.kind != p.VAR_KEYWORD and p.name not in {*arguments, *_OURS}:
@@ -68,4 +103,6 @@ def call(function: Callable[..., Any], *inputs: Any, **arguments: Any) -> Any:
     try:
         return function(*inputs, **arguments)
     except TypeError as error:
-        raise ValueError(f"an argument of {function.__name__} has the wrong type: {error}") from error
+        raise ValueError(
+            f"an argument of {function.__name__} has the wrong type: {error}"
+        ) from error

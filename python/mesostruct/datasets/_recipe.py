@@ -14,7 +14,9 @@ _LAWS = ("grid", "uniform", "loguniform", "choice")
 
 
 def _law(value: object) -> tuple[str, list[Any]] | None:
-    return next(iter(value.items())) if isinstance(value, dict) and set(value) & set(_LAWS) else None
+    return (
+        next(iter(value.items())) if isinstance(value, dict) and set(value) & set(_LAWS) else None
+    )
 
 
 class Recipe:
@@ -24,15 +26,29 @@ class Recipe:
         try:
             self.data: dict[str, Any] = json.loads(json.dumps(dict(data)))
         except TypeError as error:
-            raise ValueError(f"a recipe holds only numbers, text, lists and tables: {error}") from None
-        check_keys(data, ("seed", "samples", "shard_size", "structures", "generator", "features"), "a recipe")
+            raise ValueError(
+                f"a recipe holds only numbers, text, lists and tables: {error}"
+            ) from None
+        check_keys(
+            data,
+            ("seed", "samples", "shard_size", "structures", "generator", "features"),
+            "a recipe",
+        )
         generator, features = self.data.get("generator"), self.data.get("features", [])
-        if not isinstance(features, list) or not all(isinstance(part, dict) and isinstance(part.get("name"), str) for part in [generator, *features]):
-            raise ValueError('a recipe needs a [generator], and each of that and its [[features]] a name, such as "disks.rsa"')
+        if not isinstance(features, list) or not all(
+            isinstance(part, dict) and isinstance(part.get("name"), str)
+            for part in [generator, *features]
+        ):
+            raise ValueError(
+                "a recipe needs a [generator], and each of that and its [[features]] a name, "
+                'such as "disks.rsa"'
+            )
         self.arguments = dict(self.data["generator"])
         self.generator = self.arguments.pop("name")
         check_call(self.generator, self.arguments, GENERATORS)
-        self.features = [(part["name"], {k: v for k, v in part.items() if k != "name"}) for part in features]
+        self.features = [
+            (part["name"], {k: v for k, v in part.items() if k != "name"}) for part in features
+        ]
         for name, options in self.features:
             check_call(name, options, FEATURES)
         self.laws = {name: law for name, value in self.arguments.items() if (law := _law(value))}
@@ -43,13 +59,22 @@ class Recipe:
             if not isinstance(values, list) or not values or len(self.arguments[name]) > 1:
                 raise ValueError(f"{name} must have one of {list(_LAWS)}, with a list of values")
             least = 0 if kind == "loguniform" else -math.inf
-            if "uniform" in kind and not (len(values) == 2 and all(isinstance(v, int | float) for v in values) and least < values[0] < values[1]):
+            if "uniform" in kind and not (
+                len(values) == 2
+                and all(isinstance(v, int | float) for v in values)
+                and least < values[0] < values[1]
+            ):
                 raise ValueError(f"{name} has {kind} = {values}, but needs [low, high]")
         if isinstance(self.arguments.get("cycles"), list):
             raise ValueError("a recipe takes no snapshots: use cycles = { grid = [...] }")
         self.grid = {name: values for name, (kind, values) in self.laws.items() if kind == "grid"}
         self.samples = whole("samples", self.data.get("samples"), 1, 10**10)
-        self.total = whole("the number of samples in all", self.samples * math.prod(map(len, self.grid.values())), 1, 10**10)
+        self.total = whole(
+            "the number of samples in all",
+            self.samples * math.prod(map(len, self.grid.values())),
+            1,
+            10**10,
+        )
         self.structures = self.data.get("structures", False)
         if not isinstance(self.structures, bool):
             raise ValueError(f"structures is {self.structures!r}, but must be true or false")
@@ -58,7 +83,9 @@ class Recipe:
         self.shard_size = whole("shard_size", self.data.get("shard_size", default), 1, 10**6)
 
     def parameters(self, seed: int, sample: int) -> dict[str, Any]:
-        """The generator's arguments for one sample. Those of a grid point's samples are consecutive."""
+        """The generator's arguments for one sample. Those of a grid point's samples are
+        consecutive.
+        """
         chosen, point = dict(self.arguments), sample // self.samples
         for name, values in reversed(self.grid.items()):
             point, k = divmod(point, len(values))
@@ -70,6 +97,10 @@ class Recipe:
                     chosen[name] = values[generator.integers(len(values))]
                 elif kind != "grid":
                     low, high = values
-                    value = generator.uniform(low, high) if kind == "uniform" else low * (high / low) ** generator.random()
+                    value = (
+                        generator.uniform(low, high)
+                        if kind == "uniform"
+                        else low * (high / low) ** generator.random()
+                    )
                     chosen[name] = round(value) if name == "n" else value
         return chosen

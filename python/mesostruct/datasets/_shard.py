@@ -26,7 +26,10 @@ class Shard(NamedTuple):
 def check_version(version: str) -> None:
     """Refuse work for another version, which might give other rows."""
     if version != __version__:
-        raise ValueError(f"the dataset is made with mesostruct {version}, but this is {__version__}: install that version")
+        raise ValueError(
+            f"the dataset is made with mesostruct {version}, but this is {__version__}: install "
+            f"that version"
+        )
 
 
 def make_shard(data: dict[str, Any], seed: int, version: str, number: int) -> Shard:
@@ -43,7 +46,9 @@ def make_shard(data: dict[str, Any], seed: int, version: str, number: int) -> Sh
         except ValueError as error:
             if len(some) > 1:
                 return made(some[: len(some) // 2]) + made(some[len(some) // 2 :])
-            failures.append({"sample": some[0], "parameters": parameters[some[0]], "error": str(error)})
+            failures.append(
+                {"sample": some[0], "parameters": parameters[some[0]], "error": str(error)}
+            )
             return []
 
     alike = [list(same) for _, same in itertools.groupby(samples, parameters.get)]
@@ -60,29 +65,48 @@ def make_shard(data: dict[str, Any], seed: int, version: str, number: int) -> Sh
     failures.sort(key=lambda failure: failure["sample"])
     if not parts:
         return Shard(number, {}, [], failures)
-    tables = {name: pl.concat([part[name] for part in parts], how="diagonal_relaxed") for name in parts[0]}
+    tables = {
+        name: pl.concat([part[name] for part in parts], how="diagonal_relaxed") for name in parts[0]
+    }
     features = tables.pop("features")
     described = _described(recipe, [parameters[sample] for sample in features["sample"]])
-    features = features.rename({name: f"measured_{name}" for name in described if name in features.columns})
+    features = features.rename(
+        {name: f"measured_{name}" for name in described if name in features.columns}
+    )
     # Features come last: a shard is finished when that file is there.
-    tables["features"] = pl.DataFrame({"sample": features["sample"], **described, **features.to_dict()})
-    return Shard(number, {name: _encoded(table) for name, table in tables.items()}, features.columns[1:], failures)
+    tables["features"] = pl.DataFrame(
+        {"sample": features["sample"], **described, **features.to_dict()}
+    )
+    return Shard(
+        number,
+        {name: _encoded(table) for name, table in tables.items()},
+        features.columns[1:],
+        failures,
+    )
 
 
-def _tables(recipe: Recipe, seed: int, samples: range, arguments: dict[str, Any]) -> dict[str, pl.DataFrame]:
+def _tables(
+    recipe: Recipe, seed: int, samples: range, arguments: dict[str, Any]
+) -> dict[str, pl.DataFrame]:
     structure = call(GENERATORS[recipe.generator], samples=samples, rng=seed, **arguments)
     columns = {"sample": pl.Series(samples)}
     for name, options in recipe.features:
         found = call(FEATURES[name], structure, **options)
         if found.height != len(samples):
-            raise ValueError(f"{name} must give one row for each sample: list it once for each of its values")
+            raise ValueError(
+                f"{name} must give one row for each sample: list it once for each of its values"
+            )
         prefix = name.split(".")[1] + "_" if "p_value" in found.columns else ""
         for column in found.drop("sample"):
             names = (prefix + column.name + f"_{k}" * (k > 1) for k in itertools.count(1))
             columns[next(name for name in names if name not in columns)] = column
     tables = {"features": pl.DataFrame(columns)}
     if recipe.structures:
-        tables |= {"nodes": structure.nodes, "edges": structure.edges} if isinstance(structure, Network) else {"structures": structure}
+        tables |= (
+            {"nodes": structure.nodes, "edges": structure.edges}
+            if isinstance(structure, Network)
+            else {"structures": structure}
+        )
     return tables
 
 
@@ -90,12 +114,19 @@ def _described(recipe: Recipe, rows: list[dict[str, Any]]) -> dict[str, pl.Serie
     """The label and the parameters, in types that are the same in every shard."""
     columns = {}
     if recipe.grid:
-        columns["label"] = pl.Series([", ".join(f"{name}={row[name]}" for name in recipe.grid) for row in rows])
+        columns["label"] = pl.Series(
+            [", ".join(f"{name}={row[name]}" for name in recipe.grid) for row in rows]
+        )
     for name, given in recipe.arguments.items():
         law, possible = recipe.laws.get(name, ("", [given]))
-        kinds, values = {float} if "uniform" in law and name != "n" else set(map(type, possible)), [row[name] for row in rows]
+        kinds, values = (
+            {float} if "uniform" in law and name != "n" else set(map(type, possible)),
+            [row[name] for row in rows],
+        )
         if kinds <= {int, float} or kinds in ({str}, {bool}):
-            columns[name] = pl.Series(values, dtype=pl.Float64 if float in kinds else None, strict=False)
+            columns[name] = pl.Series(
+                values, dtype=pl.Float64 if float in kinds else None, strict=False
+            )
         else:
             columns[name] = pl.Series([json.dumps(value) for value in values])
     return columns

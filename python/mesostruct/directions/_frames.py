@@ -14,7 +14,9 @@ from .._types import Floats, Ints, Rng, Table
 from ._table import Columns, Directions, angles, axis_names
 
 
-def frame_properties(table: Table, *, tolerance: float = 1e-9, **columns: Unpack[Columns]) -> pl.DataFrame:
+def frame_properties(
+    table: Table, *, tolerance: float = 1e-9, **columns: Unpack[Columns]
+) -> pl.DataFrame:
     """Each sample as a frame of n unit vectors.
 
     - `lower_bound` and `upper_bound` of Σ⟨x, y⟩² over unit vectors y. The frame is `tight` if
@@ -65,10 +67,15 @@ def harmonic_frame(n: int, dimension: int = 2) -> pl.DataFrame:
     Components are `x`, `y` and `z`, or in more dimensions `x0`, `x1` and so on.
     """
     with running():
-        return _table(np.zeros(1, np.int64), _core.harmonic_frame(whole("n", n), whole("dimension", dimension, 2)))
+        return _table(
+            np.zeros(1, np.int64),
+            _core.harmonic_frame(whole("n", n), whole("dimension", dimension, 2)),
+        )
 
 
-def tight_frame(n: int, dimension: int = 2, *, samples: int | range = 1, rng: Rng = None, progress: bool = True) -> pl.DataFrame:
+def tight_frame(
+    n: int, dimension: int = 2, *, samples: int | range = 1, rng: Rng = None, progress: bool = True
+) -> pl.DataFrame:
     """Random tight frames of `n` unit vectors, found by descending the frame potential."""
     n, dimension = whole("n", n), whole("dimension", dimension, 2)
     draws = Draws(samples, rng, n * dimension // 3)

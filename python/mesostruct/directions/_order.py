@@ -13,7 +13,8 @@ from ._table import Columns, Directions
 
 
 def summary(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
-    """Each sample's `n`, mean direction, `resultant_length`, `order_parameter`, director and scatter.
+    """Each sample's `n`, mean direction, `resultant_length`, `order_parameter`, director and
+    scatter.
 
     With the scatter matrix T = ⟨x xᵀ⟩ (columns `scatter_x_y` and so on) and its largest eigenvalue
     λ, the order parameter is (d λ − 1)/(d − 1), that of Q₂, and the director its eigenvector.
@@ -23,7 +24,10 @@ def summary(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
     """
     directions = Directions(table, **columns)
     values, names, axial = directions.moments(), directions.names, directions.layout.axial
-    (n, length, order), (mean, director, scatter) = values[:3], np.split(values[7:], [len(names), 2 * len(names)])
+    (n, length, order), (mean, director, scatter) = (
+        values[:3],
+        np.split(values[7:], [len(names), 2 * len(names)]),
+    )
     mean = director if axial else mean / np.where(length > 1e-14, length, np.nan)
     found = {
         "n": n.astype(np.int64) if (n % 1 == 0).all() else n,
@@ -37,7 +41,9 @@ def summary(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
     return directions.samples.frame(pl.DataFrame(found, nan_to_null=True))
 
 
-def local_order(table: Table, *, radius: float, box: BoxLike | None = None, **columns: Unpack[Columns]) -> pl.DataFrame:
+def local_order(
+    table: Table, *, radius: float, box: BoxLike | None = None, **columns: Unpack[Columns]
+) -> pl.DataFrame:
     """For each rod, the `local_order` parameter of itself and its `neighbors` within `radius`.
 
     Centres are the columns `x`, `y` and, if there is one, `z`. For a measured window pass
@@ -47,7 +53,9 @@ def local_order(table: Table, *, radius: float, box: BoxLike | None = None, **co
     samples = directions.samples
     axes = list("xyz"[: samples.dimension])
     if directions.angle is None and set(axes) & set(directions.names):
-        raise ValueError("x, y and z are the rods' centres here, so vector= must name other columns")
+        raise ValueError(
+            "x, y and z are the rods' centres here, so vector= must name other columns"
+        )
     batch = samples.batch([*axes, *directions.columns], samples.edges(box, len(axes)))
     with samples.running(directions.progress) as report:
         layout = directions.layout._replace(first=len(axes))

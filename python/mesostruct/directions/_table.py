@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 
 from .. import _core
-from .._checks import one_of
+from .._checks import listed, one_of
 from .._samples import Samples
 from .._types import Floats, Names, Table
 
@@ -67,14 +67,16 @@ class Directions:
     ) -> None:
         if (angle is None) == (vector is None):
             raise ValueError('give either angle="theta" with its unit=, or vector=("x", "y", ...)')
-        if vector is not None and (isinstance(vector, str) or not 2 <= len(set(vector)) == len(vector)):
+        if vector is not None and (
+            isinstance(vector, str) or not 2 <= len(set(vector)) == len(vector)
+        ):
             raise ValueError(f"vector is {vector!r}, but must name two or more different columns")
         self.angle, self.progress = angle, progress
         self.half_turn = math.pi if angle is None and unit is None else half_turn(unit)
         self.names = list(vector or "xy")
         self.samples = Samples(table, by, keep)
         given = self.names if angle is None else [angle]
-        self.columns = [self.samples.column(name) for name in given + [weights] * (weights is not None)]  # type: ignore[arg-type]
+        self.columns = [self.samples.column(name) for name in given + listed(weights)]
         self.layout = Layout(0, len(given), unit == "degrees", weights is not None, bool(axial))
         self.batch = self.samples.batch(self.columns)
 
@@ -91,7 +93,9 @@ class Directions:
     def named(self, prefix: str, components: Floats, axial: bool) -> dict[str, Floats]:
         """Vectors in the form of the input: an angle in its unit, or its components."""
         if self.angle is None:
-            return {f"{prefix}_{name}": row for name, row in zip(self.names, components, strict=True)}
+            return {
+                f"{prefix}_{name}": row for name, row in zip(self.names, components, strict=True)
+            }
         return {f"{prefix}_angle": angles(components, self.half_turn, axial)}
 
 

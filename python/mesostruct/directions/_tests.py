@@ -20,10 +20,18 @@ class Options(Columns, total=False):
     rng: Rng
 
 
-def _test(name: str, table: Table, simulations: int | None = None, rng: Rng = None, **columns: Unpack[Columns]) -> pl.DataFrame:
+def _test(
+    name: str,
+    table: Table,
+    simulations: int | None = None,
+    rng: Rng = None,
+    **columns: Unpack[Columns],
+) -> pl.DataFrame:
     directions = Directions(table, **columns)
     with directions.samples.running(directions.progress) as report:
-        total, statistic, p_value, harmonic = _core.test_directions(directions.batch, directions.layout, name, report)
+        total, statistic, p_value, harmonic = _core.test_directions(
+            directions.batch, directions.layout, name, report
+        )
     n = total.astype(np.int64)
     if simulations is not None:
         count, seed = whole("simulations", simulations, 1, 10**7), seed_of(rng)

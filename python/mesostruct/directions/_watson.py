@@ -25,8 +25,14 @@ def components(
     directors = np.atleast_2d(directors)
     weights = np.ones(len(directors)) if shares is None else np.asarray(shares, dtype=float)
     if directors.ndim > 2 or not directors.size or np.shape(kappa) not in ((), directors.shape[:1]):
-        raise ValueError("director must be a vector or rows of them, and kappa one number or one for each")
-    if weights.shape != directors.shape[:1] or (weights < 0).any() or not 0 < weights.sum() < np.inf:
+        raise ValueError(
+            "director must be a vector or rows of them, and kappa one number or one for each"
+        )
+    if (
+        weights.shape != directors.shape[:1]
+        or (weights < 0).any()
+        or not 0 < weights.sum() < np.inf
+    ):
         raise ValueError(f"shares is {shares!r}, but must hold a weight for each director")
     kappas = np.broadcast_to(np.asarray(kappa, dtype=float), len(directors))
     return list(zip(directors.tolist(), kappas.tolist(), strict=True)), weights / weights.sum()
@@ -60,13 +66,24 @@ def watson(
     given, weights = components(director, kappa, shares, half)
     draws = Draws(samples, rng, whole("n", n) * max(1, len(given[0][0]) // 3))
     with draws.running(progress) as report:
-        values = _core.draw_watson(draws.streams, int(n), given, weights.cumsum().tolist(), report).T
-    columns = dict(zip(axis_names(len(values) - 1), values, strict=False)) if half is None else {"angle": angles(values, half, False)}
+        values = _core.draw_watson(
+            draws.streams, int(n), given, weights.cumsum().tolist(), report
+        ).T
+    columns = (
+        dict(zip(axis_names(len(values) - 1), values, strict=False))
+        if half is None
+        else {"angle": angles(values, half, False)}
+    )
     return generated(draws.numbers, columns | {"component": values[-1].astype(np.int64)})
 
 
 def watson_density(
-    table: Table, *, director: ArrayLike, kappa: ArrayLike, shares: ArrayLike | None = None, **columns: Unpack[Columns]
+    table: Table,
+    *,
+    director: ArrayLike,
+    kappa: ArrayLike,
+    shares: ArrayLike | None = None,
+    **columns: Unpack[Columns],
 ) -> pl.DataFrame:
     """Each direction's `density` and `log_density` under a Watson distribution or mixture.
 
@@ -76,11 +93,18 @@ def watson_density(
     from scipy.special import logsumexp
 
     directions = Directions(table, **columns)
-    given, weights = components(director, kappa, shares, None if directions.angle is None else directions.half_turn)
+    given, weights = components(
+        director, kappa, shares, None if directions.angle is None else directions.half_turn
+    )
     if len(given[0][0]) != len(directions.names):
-        raise ValueError(f"director has {len(given[0][0])} components, but the directions have {len(directions.names)}")
+        raise ValueError(
+            f"director has {len(given[0][0])} components, but the directions have "
+            f"{len(directions.names)}"
+        )
     with running():
-        logs = np.asarray(logsumexp(_core.watson_densities(directions.vectors(), given), 1, weights))
+        logs = np.asarray(
+            logsumexp(_core.watson_densities(directions.vectors(), given), 1, weights)
+        )
     if logs.max() > 700:
         raise ValueError("the density overflows: lower kappa")
     return directions.samples.object_frame({"density": np.exp(logs), "log_density": logs})
@@ -111,9 +135,13 @@ def watson_mixture(
         columns: As everywhere in `ms.directions`.
     """
     directions = Directions(table, **columns)
-    span = (1, whole("max_modes", max_modes)) if modes is None else (whole("modes", modes), int(modes))
+    span = (
+        (1, whole("max_modes", max_modes)) if modes is None else (whole("modes", modes), int(modes))
+    )
     with directions.samples.running(directions.progress) as report:
-        counts, values = _core.watson_mixture(directions.batch, directions.layout, span, model, seed_of(rng), report)
+        counts, values = _core.watson_mixture(
+            directions.batch, directions.layout, span, model, seed_of(rng), report
+        )
     found = {
         "component": places(counts),
         "weight": values[0],

@@ -20,10 +20,17 @@ from ._table import read
 def contrasts_of(contrast: ArrayLike | None, ratio: ArrayLike | None) -> Floats:
     """Bergman's contrasts, from themselves or from ratios of conductivities."""
     if (contrast is None) == (ratio is None):
-        raise ValueError("give either contrast= (from −1 to 1) or ratio= (the disks' conductivity over the matrix's)")
+        raise ValueError(
+            "give either contrast= (from −1 to 1) or ratio= (the disks' conductivity over the "
+            "matrix's)"
+        )
     values = np.asarray(contrast if ratio is None else ratio, dtype=float).ravel()
     if not values.size or not (np.abs(values) <= 1 if ratio is None else values >= 0).all():
-        raise ValueError(f"contrast is {contrast!r}, but must be from −1 to 1" if ratio is None else f"ratio is {ratio!r}, but must not be negative")
+        raise ValueError(
+            f"contrast is {contrast!r}, but must be from −1 to 1"
+            if ratio is None
+            else f"ratio is {ratio!r}, but must not be negative"
+        )
     return values if ratio is None else 1 - 2 / (values + 1)
 
 
@@ -52,19 +59,23 @@ def conductivity(
     with samples.running(progress) as report:
         values = _core.conductivity(read(samples, box), contrasts.tolist(), tolerance, report)
     found = dict(zip(("lambda_xx", "lambda_xy", "lambda_yy", "error"), values, strict=True))
-    if np.ndim(contrast if ratio is None else ratio):
+    if np.asarray(contrast if ratio is None else ratio).ndim:
         found = {"contrast": np.tile(contrasts, len(samples)), **found}
     return samples.frame(found, np.full(len(samples), len(contrasts)))
 
 
-def shrink_apart(table: Table, *, gap: float = 1e-3, box: BoxLike | None = None, by: Names | None = None) -> pl.DataFrame:
+def shrink_apart(
+    table: Table, *, gap: float = 1e-3, box: BoxLike | None = None, by: Names | None = None
+) -> pl.DataFrame:
     """The table, with disks that overlap or nearly touch shrunk just enough to be apart.
 
     Rims are then at least `gap` times their centres' distance from each other.
     """
     samples = Samples(unnest(table), by)
     with samples.running(True) as report:
-        return samples.rows.with_columns(radius=samples.unsorted(_core.shrink_apart(read(samples, box), gap, report)))
+        return samples.rows.with_columns(
+            radius=samples.unsorted(_core.shrink_apart(read(samples, box), gap, report))
+        )
 
 
 def series_terms(order: int) -> dict[MultiOrder, float]:
@@ -98,10 +109,16 @@ def conductivity_series(
     rho = contrasts_of(contrast, ratio).item()
     terms = [series_terms(q) for q in range(1, whole("order", order, 1, 16) + 1)]
     orders = [p for some in terms for p in some]
-    sums = structural_sums(table, order=orders, parts="re", box=box, by=by, keep=keep, progress=progress)
-    values = sums[:, -len(orders) :].to_numpy() * [c * rho ** len(p) for some in terms for p, c in some.items()]
+    sums = structural_sums(
+        table, order=orders, parts="re", box=box, by=by, keep=keep, progress=progress
+    )
+    values = sums[:, -len(orders) :].to_numpy() * [
+        c * rho ** len(p) for some in terms for p, c in some.items()
+    ]
     starts = np.cumsum([0, *map(len, terms[:-1])])
-    b = np.c_[np.ones(len(values)), np.add.reduceat(values, starts, axis=1)] / np.pi ** np.arange(order + 1)
+    b = np.c_[np.ones(len(values)), np.add.reduceat(values, starts, axis=1)] / np.pi ** np.arange(
+        order + 1
+    )
     nu = summary(table, box=box, by=by)["concentration"].to_numpy()
     found = {f"B_{q}": column for q, column in enumerate(b.T)}
     found["lambda"] = 1 + 2 * rho * nu * np.polynomial.polynomial.polyval(nu, b.T, tensor=False)

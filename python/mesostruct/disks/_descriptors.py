@@ -11,7 +11,14 @@ from .._types import Floats, Ints, Names, Table
 from ._table import read
 
 
-def _curves(samples: Samples, box: BoxLike | None, reciprocal: bool, reach: float | None, bins: int, progress: bool) -> tuple[Ints, Floats]:
+def _curves(
+    samples: Samples,
+    box: BoxLike | None,
+    reciprocal: bool,
+    reach: float | None,
+    bins: int,
+    progress: bool,
+) -> tuple[Ints, Floats]:
     batch = read(samples, box)
     sides = np.diagonal(batch[2], axis1=1, axis2=2)
     spacing = np.sqrt(sides).prod(1) / np.sqrt(samples.sizes)
@@ -23,16 +30,32 @@ def _curves(samples: Samples, box: BoxLike | None, reciprocal: bool, reach: floa
 
 
 def pair_correlation(
-    table: Table, *, r_max: float | None = None, bins: int = 100, box: BoxLike | None = None, by: Names | None = None, keep: Names = (), progress: bool = True
+    table: Table,
+    *,
+    r_max: float | None = None,
+    bins: int = 100,
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
 ) -> pl.DataFrame:
-    """`g` at the middle `r` of each bin, up to `r_max`: by default five mean spacings, or half the box."""
+    """`g` at the middle `r` of each bin, up to `r_max`: by default five mean spacings, or half the
+    box.
+    """
     samples = Samples(table, by, keep)
     counts, (r, g, _) = _curves(samples, box, False, r_max, bins, progress)
     return samples.frame({"r": r, "g": g}, counts)
 
 
 def structure_factor(
-    table: Table, *, k_max: float | None = None, bins: int = 50, box: BoxLike | None = None, by: Names | None = None, keep: Names = (), progress: bool = True
+    table: Table,
+    *,
+    k_max: float | None = None,
+    bins: int = 50,
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
 ) -> pl.DataFrame:
     """`s` = |Σ e^(ik·a)|²/N, averaged over the box's `wave_vectors` in each bin of `k`.
 
@@ -44,7 +67,14 @@ def structure_factor(
     return samples.frame({"k": k, "s": s, "wave_vectors": waves.astype(np.int64)}, counts)
 
 
-def nearest_neighbors(table: Table, *, box: BoxLike | None = None, by: Names | None = None, keep: Names = (), progress: bool = True) -> pl.DataFrame:
+def nearest_neighbors(
+    table: Table,
+    *,
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    keep: Names = (),
+    progress: bool = True,
+) -> pl.DataFrame:
     """For each disk, the `distance` to the nearest centre, and the `gap` to that disk's rim."""
     samples = Samples(table, by, keep)
     with samples.running(progress) as report:

@@ -34,6 +34,14 @@ def equilibrium(
     n, edges = whole("n", n, 1, MAX_DISKS), cell(box)
     draws = Draws(samples, rng, n)
     with draws.running(progress) as report:
-        values, (pressure, error, collisions) = _core.equilibrium(draws.streams, edges, n, concentration, law(radii), whole("sweeps", sweeps), report)
-    measured = {"pressure": pressure, "pressure_error": error, "collisions": collisions.astype(np.int64)}
-    return write(draws.numbers, values, edges).hstack([pl.Series(name, column.repeat(n)) for name, column in measured.items()])
+        values, (pressure, error, collisions) = _core.equilibrium(
+            draws.streams, edges, n, concentration, law(radii), whole("sweeps", sweeps), report
+        )
+    measured = {
+        "pressure": pressure,
+        "pressure_error": error,
+        "collisions": collisions.astype(np.int64),
+    }
+    return write(draws.numbers, values, edges).hstack(
+        [pl.Series(name, column.repeat(n)) for name, column in measured.items()]
+    )

@@ -14,7 +14,13 @@ from .._types import Names, Table
 from ._table import KEPT
 
 
-def from_window(table: Table, window: Sequence[float], *, tiles: int | Sequence[int] = 1, by: Names | None = None) -> pl.DataFrame:
+def from_window(
+    table: Table,
+    window: Sequence[float],
+    *,
+    tiles: int | Sequence[int] = 1,
+    by: Names | None = None,
+) -> pl.DataFrame:
     """The periodic sample that stands for a rectangle cut from a larger pattern.
 
     Wrapping a window as it is lays disks from opposite edges on top of each other, which swamps
@@ -30,19 +36,29 @@ def from_window(table: Table, window: Sequence[float], *, tiles: int | Sequence[
     """
     corners = np.asarray(window, dtype=float)
     corners = np.r_[0, 0, corners] if corners.shape == (2,) else corners
-    if corners.shape != (4,) or not (np.isfinite(corners).all() and (corners[2:] > corners[:2]).all()):
+    if corners.shape != (4,) or not (
+        np.isfinite(corners).all() and (corners[2:] > corners[:2]).all()
+    ):
         raise ValueError(f"window is {window!r}, but must be (width, height) or (x0, y0, x1, y1)")
-    counts = np.array([whole("tiles", count, 1, 3000) for count in np.broadcast_to(tiles, 2).tolist()])
+    counts = np.array(
+        [whole("tiles", count, 1, 3000) for count in np.broadcast_to(tiles, 2).tolist()]
+    )
     samples, sides = Samples(unnest(table), by), (corners[2:] - corners[:2]) / counts
     if "radius" not in samples or not samples.column("radius").any():
-        raise ValueError("a window needs radii to close its seams: ms.disks.neighbor_radii gives points some")
+        raise ValueError(
+            "a window needs radii to close its seams: ms.disks.neighbor_radii gives points some"
+        )
     places = (np.column_stack([samples.column(name) for name in "xy"]) - corners[:2]) / sides
     inside = ((places >= 0) & (places <= counts)).all(1)
     owners = np.arange(len(samples)).repeat(samples.sizes)
     if (empty := np.setdiff1d(owners, owners[inside])).size:
-        raise ValueError(f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}")
+        raise ValueError(
+            f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}"
+        )
     cells = np.minimum(places[inside].astype(int), counts - 1)
-    rows = samples.rows[samples.sorted(np.arange(len(owners)))[inside]].drop(*BOX_COLUMNS[2], KEPT, strict=False)
+    rows = samples.rows[samples.sorted(np.arange(len(owners)))[inside]].drop(
+        *BOX_COLUMNS[2], KEPT, strict=False
+    )
     x, y = ((places[inside] - cells) * sides).T
     rows = rows.with_columns(x=x, y=y, lx=sides[0], ly=sides[1], xy=0.0)
     if counts.prod() > 1:
@@ -53,11 +69,17 @@ def from_window(table: Table, window: Sequence[float], *, tiles: int | Sequence[
     areas = (windows.column("radius") / sides.max()) ** 2
     with windows.running(True) as report:
         kept = _core.close_seams(windows.batch(["x", "y", "radius"], windows.edges(None)), report)
-    shares = np.add.reduceat(areas * kept, windows.offsets[:-1]) / np.add.reduceat(areas, windows.offsets[:-1])
-    return rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(windows.unsorted(kept))
+    shares = np.add.reduceat(areas * kept, windows.offsets[:-1]) / np.add.reduceat(
+        areas, windows.offsets[:-1]
+    )
+    return windows.rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(
+        windows.unsorted(kept)
+    )
 
 
-def neighbor_radii(table: Table, *, box: BoxLike | None = None, by: Names | None = None) -> pl.DataFrame:
+def neighbor_radii(
+    table: Table, *, box: BoxLike | None = None, by: Names | None = None
+) -> pl.DataFrame:
     """The table with half of each point's distance to its nearest neighbour as `radius`.
 
     For a measured window pass `box="open"`, and then use `from_window`.
@@ -66,9 +88,15 @@ def neighbor_radii(table: Table, *, box: BoxLike | None = None, by: Names | None
     points, edges = [samples.column(name) for name in "xy"], samples.edges(box)
     if np.isinf(edges).any():
         if samples.sizes.min() < 2:
-            raise ValueError(f"{samples.locate(int(samples.sizes.argmin()))}a lone point has no neighbour")
+            raise ValueError(
+                f"{samples.locate(int(samples.sizes.argmin()))}a lone point has no neighbour"
+            )
         # So wide that no image is nearer than a real point.
-        edges = np.where(np.isinf(edges), edges_of((4 * max(map(np.ptp, points)) or 1,) * 2, 2), edges)
+        edges = np.where(
+            np.isinf(edges), edges_of((4 * max(map(np.ptp, points)) or 1,) * 2, 2), edges
+        )
     with samples.running(True) as report:
-        distances = _core.nearest_neighbors(samples.batch([*points, 0 * points[0]], edges), report)[0]
+        distances = _core.nearest_neighbors(samples.batch([*points, 0 * points[0]], edges), report)[
+            0
+        ]
     return samples.rows.with_columns(radius=samples.unsorted(distances) / 2)

@@ -23,7 +23,11 @@ def read_text(path: Path, decimal: str | None) -> pl.DataFrame:
     from clevercsv import Detector
 
     data = path.read_bytes()
-    lines = [line for line in data.decode(json.detect_encoding(data), "replace").splitlines() if line.strip()]
+    lines = [
+        line
+        for line in data.decode(json.detect_encoding(data), "replace").splitlines()
+        if line.strip()
+    ]
     if not lines:
         raise ValueError("the file is empty")
     # The later lines, as a title above the header would mislead.
@@ -40,14 +44,18 @@ def read_text(path: Path, decimal: str | None) -> pl.DataFrame:
     if width * len(rows) > 4 * len(text) + 1000:
         raise ValueError("the rows differ greatly in length, so this is no table")
     columns = zip(*(row + [""] * (width - len(row)) for row in rows), strict=True)
-    return _table(pl.DataFrame({str(k): list(column) for k, column in enumerate(columns)}), decimal, separator)
+    return _table(
+        pl.DataFrame({str(k): list(column) for k, column in enumerate(columns)}), decimal, separator
+    )
 
 
 def read_excel(path: Path, sheet: str | None, decimal: str | None) -> pl.DataFrame:
     """One sheet of a workbook."""
     book = require("fastexcel", "excel").read_excel(path)
     names = book.sheet_names if sheet is None else [sheet]
-    sheets = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in names}
+    sheets = {
+        name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in names
+    }
     filled = [name for name, cells in sheets.items() if cells.height > 1]
     if len(filled) != 1:
         raise ValueError(f"the sheets with data are {filled}: name one with sheet=")
@@ -64,28 +72,59 @@ def _table(cells: pl.DataFrame, decimal: str | None, separator: str) -> pl.DataF
     if not any(numbers):
         raise ValueError("no row of numbers was found: check the separator, and the header")
     usual = Counter(count for count in numbers if count).most_common(1)[0][0]
-    first = next(k for k, count in enumerate(numbers) if count > usual / 2 and (k and not numbers[k - 1] or k == 0 and all(numbers)) or count >= usual)
+    first = next(
+        k
+        for k, count in enumerate(numbers)
+        if (count > usual / 2 and ((k and not numbers[k - 1]) or (k == 0 and all(numbers))))
+        or count >= usual
+    )
     # The header is the fullest line of text above the numbers; a line of units may follow it.
-    filled = [sum(cell is not None for cell in row) * (not numbers[k]) for k, row in enumerate(head[:first])]
+    filled = [
+        sum(cell is not None for cell in row) * (not numbers[k])
+        for k, row in enumerate(head[:first])
+    ]
     if not any(filled):
-        raise ValueError("the file has no header: add a first row that names the columns, such as x, y, radius")
+        raise ValueError(
+            "the file has no header: add a first row that names the columns, such as x, y, radius"
+        )
     top = filled.index(max(filled))
     header = [(name or "").lstrip("#").strip() for name in head[top]]
     if unnamed := [k + 1 for k, name in enumerate(header) if not name and k]:
-        raise ValueError(f"column {unnamed[0]} has values but no name, as when a comma is both the separator and the decimal mark")
+        raise ValueError(
+            f"column {unnamed[0]} has values but no name, as when a comma is both the separator "
+            f"and the decimal mark"
+        )
     if repeated := [name for name, count in Counter(header).items() if count > 1]:
         raise ValueError(f"the header has {repeated[0]!r} twice")
-    columns = [_typed(column.alias(name), decimal, separator) for name, column in zip(header, cells[first:], strict=True) if name]
+    columns = [
+        _typed(column.alias(name), decimal, separator)
+        for name, column in zip(header, cells[first:], strict=True)
+        if name
+    ]
     return pl.DataFrame(columns)
 
 
 def _typed(text: pl.Series, decimal: str | None, separator: str) -> pl.Series:
     text = text.replace(_MISSING, [None] * len(_MISSING))
     commas = text.filter(text.str.contains(","))
-    if decimal is None and len(commas) and commas.str.contains(r"^[+-]?[1-9]\d{0,2}(,\d{3})+$").all() and separator != ";":
-        raise ValueError(f'column {text.name!r} has {commas[0]!r}, where the comma may mark thousands or decimals: pass decimal="." or ","')
-    if decimal == "," or (decimal is None and len(commas) and commas.str.contains(r",[^.]*$").all()):
-        plain = text.str.replace_all(".", "", literal=True) if decimal else text.zip_with(~text.str.contains(","), text.str.replace_all(".", "", literal=True))
+    if (
+        decimal is None
+        and len(commas)
+        and commas.str.contains(r"^[+-]?[1-9]\d{0,2}(,\d{3})+$").all()
+        and separator != ";"
+    ):
+        raise ValueError(
+            f"column {text.name!r} has {commas[0]!r}, where the comma may mark thousands or "
+            f'decimals: pass decimal="." or ","'
+        )
+    if decimal == "," or (
+        decimal is None and len(commas) and commas.str.contains(r",[^.]*$").all()
+    ):
+        plain = (
+            text.str.replace_all(".", "", literal=True)
+            if decimal
+            else text.zip_with(~text.str.contains(","), text.str.replace_all(".", "", literal=True))
+        )
         plain = plain.str.replace(",", ".")
     else:
         plain = text.str.replace_all(",", "")

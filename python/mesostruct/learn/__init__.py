@@ -9,7 +9,7 @@ from ._permutation import permutation_test
 from ._splits import folds, splits
 from ._stickiness import StickinessRegressor
 
-__all__ = ["permutation_test",
+__all__ = [
     "Autoencoder",
     "Clusterer",
     "Features",
@@ -24,5 +24,6 @@ __all__ = ["permutation_test",
     "embed",
     "folds",
     "pair_search",
+    "permutation_test",
     "splits",
 ]

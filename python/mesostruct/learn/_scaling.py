@@ -30,7 +30,9 @@ _BOOKKEEPING = {
     "species",
     "cycle",
     "time",
-    "stickiness", "volume", "container_radius",
+    "stickiness",
+    "volume",
+    "container_radius",
 }
 
 

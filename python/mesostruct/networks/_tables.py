@@ -54,7 +54,7 @@ class Tables:
         if numbers.min() < 0:
             raise ValueError(
                 f"the {what} have the sample {table[by].row(int(numbers.argmin()))}, "
-"which has no nodes"
+                "which has no nodes"
             )
         if (np.diff(numbers) < 0).any():
             table = table[np.argsort(numbers, kind="stable")]

@@ -13,19 +13,25 @@ from ._networks import loop_gallery, loop_lengths, network
 from ._spheres import cut, q4_q6
 from ._tables import confusion, correlation, distances, embedding, histogram, scatter
 
-__all__ = ["flux","cut", "q4_q6","direction_histogram", "rods", "rose",
+__all__ = [
     "aggregate",
     "confusion",
     "correlation",
+    "cut",
+    "direction_histogram",
     "disks",
     "distances",
     "eisenstein",
     "embedding",
+    "flux",
     "histogram",
     "irregularity_plane",
     "loop_gallery",
     "loop_lengths",
     "network",
+    "q4_q6",
+    "rods",
+    "rose",
     "scatter",
     "surface_area",
 ]

@@ -133,14 +133,33 @@ def _logarithmic_fit(x: Floats, y: Floats) -> Floats:
     return least_squares(misfit, [y.mean() / np.log(2), 1 / x.mean()], bounds=(0, np.inf)).x
 
 
-def flux(table: Table, *, contrast: float, sample: object = None, pixels: int = 250, box: BoxLike | None = None, ax: Axes | None = None) -> Axes:
+def flux(
+    table: Table,
+    *,
+    contrast: float,
+    sample: object = None,
+    pixels: int = 250,
+    box: BoxLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """The size of the flux in one sample, under a mean field of 1 along x."""
     one, ax = one_sample(table, sample), axes(ax)
     batch, steps = read(one, box), (np.arange(whole("pixels", pixels, 2, 1000)) + 0.5) / pixels
     points = np.dstack(np.meshgrid(steps, steps)) @ batch[2][0]
     with one.running(True) as report:
-        sizes = np.hypot(*_core.flux(batch, contrast, points.ravel(), report)).reshape(pixels, pixels)
-    mesh = ax.pcolormesh(*points.transpose(2, 0, 1), sizes, vmin=0, vmax=np.quantile(sizes, 0.99), cmap="inferno", shading="gouraud")
+        sizes = np.hypot(*_core.flux(batch, contrast, points.ravel(), report)).reshape(
+            pixels, pixels
+        )
+    mesh = ax.pcolormesh(
+        *points.transpose(2, 0, 1),
+        sizes,
+        vmin=0,
+        vmax=np.quantile(sizes, 0.99),
+        cmap="inferno",
+        shading="gouraud",
+    )
     colorbar(ax, mesh, "|flux|")
-    disks(one.rows, box=box, ax=ax).collections[-1].set(facecolor="none", edgecolor="white", linewidth=0.4)
+    disks(one.rows, box=box, ax=ax).collections[-1].set(
+        facecolor="none", edgecolor="white", linewidth=0.4
+    )
     return ax

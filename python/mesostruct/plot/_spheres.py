@@ -29,7 +29,11 @@ def cut(
     right = np.cross([0, 1, 0] if abs(view[1]) < 0.9 else [1, 0, 0], view)
     right /= np.linalg.norm(right)
     seen = (points - points.mean(0)) @ np.column_stack([right, np.cross(view, right), view])
-    radii = one.column("radius") if "radius" in one else np.full(len(seen), 0.45 * np.ptp(seen) / len(seen) ** (1 / 3))
+    radii = (
+        one.column("radius")
+        if "radius" in one
+        else np.full(len(seen), 0.45 * np.ptp(seen) / len(seen) ** (1 / 3))
+    )
     order = np.argsort(seen[:, 2])
     order = order[seen[order, 2] <= offset + radii[order] / 2]
     drawn = circles(ax, seen[order, :2], radii[order])
@@ -40,7 +44,9 @@ def cut(
     return ax
 
 
-def q4_q6(features: Table, *, averaged: bool = True, color: str | None = None, ax: Axes | None = None) -> Axes:
+def q4_q6(
+    features: Table, *, averaged: bool = True, color: str | None = None, ax: Axes | None = None
+) -> Axes:
     """Particles by q4 and q6, with the places of the perfect crystals."""
     suffix = "_avg" * averaged
     ax = scatter(features, f"q4{suffix}", f"q6{suffix}", color=color, ax=ax)

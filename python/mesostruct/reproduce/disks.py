@@ -86,6 +86,10 @@ def _figures(study: Study, table: pl.DataFrame, sums: pl.DataFrame) -> None:
     with study.figure("disks_conductivity", 1, 2, (6, 5)) as row:
         some = table.filter(pl.col("sample") % (10 if study.quick else 4) == 0)
         mean = (pl.col("lambda_xx") + pl.col("lambda_yy")) / 2
-        found = disks.conductivity(some, contrast=1, tolerance=1e-2).select("sample", conductivity=mean)
-        plot.irregularity_plane(found.join(sums, "sample"), fit=None, color="conductivity", ax=row[0])
+        found = disks.conductivity(some, contrast=1, tolerance=1e-2).select(
+            "sample", conductivity=mean
+        )
+        plot.irregularity_plane(
+            found.join(sums, "sample"), fit=None, color="conductivity", ax=row[0]
+        )
         plot.flux(table.filter(label="uniform edges"), contrast=1, ax=row[1])

@@ -47,7 +47,7 @@ def run(study: Study) -> None:
     larger = networks.combine_loops(network, faces)
     print(
         f"\nSums of adjacent faces: {larger.loops.height} simple loops, "
-f"{larger.set_aside.height} set aside"
+        f"{larger.set_aside.height} set aside"
     )
     clusters = learn.cluster(
         faces, n_clusters=4, columns=FEATURES, n_components=2, method="kmeans", rng=study.rng

@@ -7,13 +7,21 @@ import polars as pl
 from .. import learn, plot, spheres
 from ._study import Study
 
-SCALINGS = {"standard": "standard", "norm": "norm", "norm, standard": ["norm", "standard"], "minmax": "minmax", "block": "block"}
+SCALINGS = {
+    "standard": "standard",
+    "norm": "norm",
+    "norm, standard": ["norm", "standard"],
+    "minmax": "minmax",
+    "block": "block",
+}
 
 
 def recalls(sites: pl.Series, clusters: pl.Series) -> dict[str, float]:
     """The share of each kind of site that falls in clusters where that kind is the majority."""
     found = pl.DataFrame({"site": sites, "cluster": clusters})
-    named = found.select("site", right=pl.col("site") == pl.col("site").mode().min().over("cluster"))
+    named = found.select(
+        "site", right=pl.col("site") == pl.col("site").mode().min().over("cluster")
+    )
     return dict(named.group_by("site").mean().sort("site").iter_rows())
 
 
@@ -21,22 +29,49 @@ def run(study: Study) -> None:
     """The note's comparisons on a noisy Mackay icosahedron, whose sites are known."""
     table = spheres.mackay(6 if study.quick else 10, noise=0.05, rng=study.rng)
     features, rows = spheres.bond_order(table), []
-    trials: list[tuple[str, int]] = [(name, 8) for name in SCALINGS] + [("standard", k) for k in (7, 6, 5)]
+    trials: list[tuple[str, int]] = [(name, 8) for name in SCALINGS] + [
+        ("standard", k) for k in (7, 6, 5)
+    ]
     with study.figure("supraparticles_scalings", 2, 4, (4.2, 3.6)) as grid:
         for ax, (name, count) in zip(grid.flat, trials, strict=True):
-            clusters = learn.cluster(features, n_clusters=count, scaling=SCALINGS[name], rng=study.rng)["cluster"]
+            clusters = learn.cluster(
+                features, n_clusters=count, scaling=SCALINGS[name], rng=study.rng
+            )["cluster"]
             rows.append({"scaling": name, "clusters": count, **recalls(table["site"], clusters)})
-            plot.cut(table.with_columns(clusters), ax=ax).set(title=f"{name}, {count} clusters", xticks=[], yticks=[])
-    study.show("Recall of each kind of site, with PCA(4) and a Gaussian mixture", pl.DataFrame(rows), 2)
+            plot.cut(table.with_columns(clusters), ax=ax).set(
+                title=f"{name}, {count} clusters", xticks=[], yticks=[]
+            )
+    study.show(
+        "Recall of each kind of site, with PCA(4) and a Gaussian mixture", pl.DataFrame(rows), 2
+    )
 
-    size: dict[str, Any] = {"n": 150, "sweeps": 1000} if study.quick else {"n": 923, "sweeps": 100_000}
+    _simulated(study)
+
+
+def _simulated(study: Study) -> None:
+    size: dict[str, Any] = (
+        {"n": 150, "sweeps": 1000} if study.quick else {"n": 923, "sweeps": 100_000}
+    )
     table = spheres.supraparticle(packing_fraction=0.54, rng=study.rng, **size)
     features = spheres.bond_order(table)
     clusters = learn.cluster(features, rng=study.rng)
-    means = features.with_columns(clusters["cluster"]).group_by("cluster").agg(pl.len(), pl.mean("neighbors", "q4", "q6", "w4", "w6"))
+    means = (
+        features.with_columns(clusters["cluster"])
+        .group_by("cluster")
+        .agg(pl.len(), pl.mean("neighbors", "q4", "q6", "w4", "w6"))
+    )
     study.show(f"Clusters among {size['n']} compressed hard spheres", means.sort("cluster"))
     with study.figure("supraparticles_simulated", 2, 2, (5, 4.2)) as grid:
-        plot.cut(table.with_columns(clusters["cluster"]), ax=grid[0, 0]).set_title("cut through the centre")
-        plot.cut(table.with_columns(clusters["cluster"]), offset=100, ax=grid[0, 1]).set_title("surface")
+        plot.cut(table.with_columns(clusters["cluster"]), ax=grid[0, 0]).set_title(
+            "cut through the centre"
+        )
+        plot.cut(table.with_columns(clusters["cluster"]), offset=100, ax=grid[0, 1]).set_title(
+            "surface"
+        )
         plot.embedding(clusters, ax=grid[1, 0])
-        plot.q4_q6(features.with_columns(clusters["cluster"]), averaged=False, color="cluster", ax=grid[1, 1])
+        plot.q4_q6(
+            features.with_columns(clusters["cluster"]),
+            averaged=False,
+            color="cluster",
+            ax=grid[1, 1],
+        )

@@ -5,4 +5,16 @@ from ._ideal import crystal, mackay
 from ._neighbors import Cutoff, Nearest, Sann, Voronoi
 from ._supraparticle import SoftWall, supraparticle
 
-__all__ = ["Cutoff", "Nearest", "Sann", "SoftWall", "Voronoi", "bond_order", "crystal", "mackay", "psi", "summary", "supraparticle"]
+__all__ = [
+    "Cutoff",
+    "Nearest",
+    "Sann",
+    "SoftWall",
+    "Voronoi",
+    "bond_order",
+    "crystal",
+    "mackay",
+    "psi",
+    "summary",
+    "supraparticle",
+]

@@ -47,7 +47,12 @@ def bond_order(
         keep: Columns to carry along.
         progress: Whether a long call shows a bar.
     """
-    chosen = sorted({whole("a degree", d, 1, 12) for d in (degrees if isinstance(degrees, Iterable) else [degrees])})
+    chosen = sorted(
+        {
+            whole("a degree", d, 1, 12)
+            for d in (degrees if isinstance(degrees, Iterable) else [degrees])
+        }
+    )
     names = [f"q{d}" for d in chosen] + [f"w{d}" for d in chosen if d % 2 == 0]
     samples = Samples(table, by, keep)
     points = [samples.column(name) for name in "xyz"]
@@ -57,7 +62,11 @@ def bond_order(
     if "species" in samples and samples.series("species").n_unique() > 1:
         same = _within_species(samples, points, edges, neighbors, chosen, progress)
     blocks = {"": plain, "_ss": same, "_avg": plain[len(names) :], "_ss_avg": same[len(names) :]}
-    found = {name + suffix: row for suffix, rows in blocks.items() for name, row in zip(names, rows, strict=False)}
+    found = {
+        name + suffix: row
+        for suffix, rows in blocks.items()
+        for name, row in zip(names, rows, strict=False)
+    }
     counts = {"neighbors": plain[-3].astype(np.int64), "neighbors_ss": same[-3].astype(np.int64)}
     return samples.object_frame(found | counts | extras)
 
@@ -72,7 +81,8 @@ def psi(
     keep: Names = (),
     progress: bool = True,
 ) -> pl.DataFrame:
-    """For each particle in the plane, the mean ψ_k of e^(ikθ) over its bonds: `psi6_re`, `_im`, `_abs`.
+    """For each particle in the plane, the mean ψ_k of e^(ikθ) over its bonds: `psi6_re`, `_im`,
+    `_abs`.
 
     Neighbours are the `k` nearest by default. The rest is as in `bond_order`.
     """
@@ -80,12 +90,21 @@ def psi(
     if samples.dimension == 3 and samples.varies("z") is not None:
         raise ValueError("the table has a column 'z': use bond_order, or drop it")
     points = [samples.column(name) for name in "xy"]
-    (re, im, count, *_), extras = _measure(samples, points, samples.edges(box), neighbors or Nearest(k), [k], progress)
+    (re, im, count, *_), extras = _measure(
+        samples, points, samples.edges(box), neighbors or Nearest(k), [k], progress
+    )
     parts = {f"psi{k}_re": re, f"psi{k}_im": im, f"psi{k}_abs": np.hypot(re, im)}
     return samples.object_frame(parts | {"neighbors": count.astype(np.int64)} | extras)
 
 
-def summary(table: Table, *, interior: bool = False, by: Names | None = None, keep: Names = (), **options: Any) -> pl.DataFrame:
+def summary(
+    table: Table,
+    *,
+    interior: bool = False,
+    by: Names | None = None,
+    keep: Names = (),
+    **options: Any,
+) -> pl.DataFrame:
     """Each sample's `n`, and the `_mean` and `_std` of its particles' bond-order parameters.
 
     `table` holds particles, or what `bond_order` (whose `options` these are) or `psi` returned.
@@ -95,29 +114,61 @@ def summary(table: Table, *, interior: bool = False, by: Names | None = None, ke
     if "neighbors" not in samples:
         measure = bond_order if samples.dimension == 3 else psi
         samples = Samples(measure(table, by=by, keep=keep, **options), by, keep)
-    inside = ~samples.sorted(samples.series("edge").to_numpy()) if interior and "edge" in samples else np.ones(samples.rows.height, bool)
+    inside = (
+        ~samples.sorted(samples.series("edge").to_numpy())
+        if interior and "edge" in samples
+        else np.ones(samples.rows.height, bool)
+    )
     n = np.add.reduceat(inside.astype(np.int64), samples.offsets[:-1])
     if not n.all():
-        raise ValueError(f"{samples.locate(int(n.argmin()))}every particle is at an edge: pass interior=False")
+        raise ValueError(
+            f"{samples.locate(int(n.argmin()))}every particle is at an edge: pass interior=False"
+        )
     found = {"n": n}
     for name in samples.rows.select("^(q|w|psi)[0-9]+(_.*)?$", "^neighbors(_ss)?$").columns:
         values = samples.column(name)
         mean = found[f"{name}_mean"] = np.add.reduceat(values * inside, samples.offsets[:-1]) / n
-        found[f"{name}_std"] = np.sqrt(np.add.reduceat((values - mean.repeat(samples.sizes)) ** 2 * inside, samples.offsets[:-1]) / n)
+        found[f"{name}_std"] = np.sqrt(
+            np.add.reduceat(
+                (values - mean.repeat(samples.sizes)) ** 2 * inside, samples.offsets[:-1]
+            )
+            / n
+        )
     return samples.frame(found)
 
 
-def _measure(samples: Samples, points: list[Floats], edges: Floats, neighbors: Neighbors, degrees: list[int], progress: bool) -> tuple[Floats, dict[str, Any]]:
+def _measure(
+    samples: Samples,
+    points: list[Floats],
+    edges: Floats,
+    neighbors: Neighbors,
+    degrees: list[int],
+    progress: bool,
+) -> tuple[Floats, dict[str, Any]]:
     is_open = bool(np.isinf(edges).any())
     with samples.running(progress) as report:
-        values = _core.bond_order(samples.batch(points, edges), len(points) == 2, rule(neighbors), degrees, is_open, report)
+        values = _core.bond_order(
+            samples.batch(points, edges),
+            len(points) == 2,
+            rule(neighbors),
+            degrees,
+            is_open,
+            report,
+        )
     if np.isinf(values[-2]).any():
         raise ValueError("the cells' volumes overflow: use another unit")
     volume = {"volume": values[-2]} if isinstance(neighbors, Voronoi) else {}
     return values, volume | ({"edge": values[-1] > 0} if is_open else {})
 
 
-def _within_species(samples: Samples, points: list[Floats], edges: Floats, neighbors: Neighbors, degrees: list[int], progress: bool) -> Floats:
+def _within_species(
+    samples: Samples,
+    points: list[Floats],
+    edges: Floats,
+    neighbors: Neighbors,
+    degrees: list[int],
+    progress: bool,
+) -> Floats:
     """The same, with each species of each sample as a sample of its own."""
     if (missing := samples.sorted(samples.series("species").is_null().to_numpy())).any():
         raise samples.refuse(int(missing.argmax()), "has no species: fill or drop that row")

@@ -24,8 +24,14 @@ _CELLS: dict[str, tuple[Floats, list[NDArray[Any]]]] = {
     "bcc": (np.eye(3) / 0.75**0.5, [np.array([[0.0] * 3, [0.5] * 3])]),
     "fcc": (np.eye(3) * 2**0.5, [_FCC]),
     "hcp": (_HEXAGONAL, [np.array([[4, 8, 3], [8, 4, 9]]) / 12]),
-    "MgCu2": (np.eye(3) * 4 / 3**0.5, [np.r_[_FCC, _FCC + 0.25], (_FCC[:, None] + _FCC / 2 + 0.625).reshape(-1, 3)]),
-    "MgZn2": (_HEXAGONAL * (8 / 3) ** 0.5, [np.r_[_MAGNESIUM, -_MAGNESIUM], np.r_[[[0, 0, 0], [0, 0, 0.5]], _ZINC, -_ZINC]]),
+    "MgCu2": (
+        np.eye(3) * 4 / 3**0.5,
+        [np.r_[_FCC, _FCC + 0.25], (_FCC[:, None] + _FCC / 2 + 0.625).reshape(-1, 3)],
+    ),
+    "MgZn2": (
+        _HEXAGONAL * (8 / 3) ** 0.5,
+        [np.r_[_MAGNESIUM, -_MAGNESIUM], np.r_[[[0, 0, 0], [0, 0, 0.5]], _ZINC, -_ZINC]],
+    ),
 }
 
 
@@ -43,23 +49,31 @@ def crystal(
     of a normal displacement along each axis.
     """
     edges, sites = _CELLS[one_of("structure", structure, _CELLS)]
-    counts = np.array([whole("cells", count, 1, 10**4) for count in np.broadcast_to(cells, 3).tolist()])
+    counts = np.array(
+        [whole("cells", count, 1, 10**4) for count in np.broadcast_to(cells, 3).tolist()]
+    )
     check_rows(int(counts.prod()) * sum(map(len, sites)))
     corners = np.indices(counts.tolist()).reshape(3, -1, 1).transpose(1, 2, 0)
     species = np.tile(np.arange(len(sites)).repeat(list(map(len, sites))), len(corners))
     points = (corners + np.concatenate(sites) % 1).reshape(-1, 3) @ edges
     columns = {"radius": np.where(species, (2 / 3) ** 0.5 / 2, 0.5), "species": species}
-    return _shaken(points, columns, edges * counts[:, None], noise, Draws(samples, rng, len(points)))
+    return _shaken(
+        points, columns, edges * counts[:, None], noise, Draws(samples, rng, len(points))
+    )
 
 
-def mackay(shells: int, *, noise: float = 0.0, samples: int | range = 1, rng: Rng = None) -> pl.DataFrame:
+def mackay(
+    shells: int, *, noise: float = 0.0, samples: int | range = 1, rng: Rng = None
+) -> pl.DataFrame:
     """A Mackay icosahedron of so many `shells` round one sphere, at a radial spacing of 1.
 
     `site` says where each sphere is: inside an `fcc` tetrahedron, on a `twin` plane, on a five-fold
     `axis` (the centre too), or at the `surface`. `noise` is as in `crystal`.
     """
     shells, golden = whole("shells", shells, 0, 150), (1 + 5**0.5) / 2
-    corners = np.array([np.roll([0, a, b * golden], k) for a in (1, -1) for b in (1, -1) for k in range(3)]) / np.hypot(1, golden)
+    corners = np.array(
+        [np.roll([0, a, b * golden], k) for a in (1, -1) for b in (1, -1) for k in range(3)]
+    ) / np.hypot(1, golden)
     points, sites = [np.zeros((1, 3))], [np.array(["axis"])]
     for size, name in enumerate(("axis", "twin", "fcc"), 1):
         steps = np.indices([shells] * size).reshape(size, -1).T + 1
@@ -70,10 +84,14 @@ def mackay(shells: int, *, noise: float = 0.0, samples: int | range = 1, rng: Rn
                 sites.append(np.where(steps.sum(1) == shells, "surface", name))
     site = np.concatenate(sites)
     columns = {"radius": np.full(len(site), 0.5), "site": site}
-    return _shaken(np.concatenate(points), columns, edges_of("open", 3), noise, Draws(samples, rng, len(site)))
+    return _shaken(
+        np.concatenate(points), columns, edges_of("open", 3), noise, Draws(samples, rng, len(site))
+    )
 
 
-def _shaken(points: Floats, columns: dict[str, Any], edges: Floats, noise: float, draws: Draws) -> pl.DataFrame:
+def _shaken(
+    points: Floats, columns: dict[str, Any], edges: Floats, noise: float, draws: Draws
+) -> pl.DataFrame:
     if not 0 <= noise < 1e6:
         raise ValueError(f"noise is {noise}, but must be a standard deviation, from 0 on")
     streams = (np.random.default_rng([draws.seed, number]) for number in draws.numbers)

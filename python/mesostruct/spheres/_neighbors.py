@@ -44,5 +44,8 @@ Neighbors: TypeAlias = Sann | Nearest | Cutoff | Voronoi
 def rule(neighbors: Neighbors) -> tuple[str, float]:
     """The rule as the core takes it."""
     if not isinstance(neighbors, Neighbors):
-        raise ValueError(f"neighbors is {neighbors!r}, but must be ms.spheres.Sann(), Nearest(k), Cutoff(r) or Voronoi()")
+        raise ValueError(
+            f"neighbors is {neighbors!r}, but must be ms.spheres.Sann(), Nearest(k), Cutoff(r) "
+            f"or Voronoi()"
+        )
     return type(neighbors).__name__, float(sum(astuple(neighbors)))

@@ -55,14 +55,19 @@ def supraparticle(
     """
     n = whole("n", n, 1, 2_000_000)
     if not (0.01 <= positive("size_ratio", size_ratio) <= 1 and 0 <= small_share <= 1):
-        raise ValueError(f"size_ratio is {size_ratio} and small_share {small_share}, but must be from 0.01 to 1 and from 0 to 1")
+        raise ValueError(
+            f"size_ratio is {size_ratio} and small_share {small_share}, but must be from 0.01 to "
+            f"1 and from 0 to 1"
+        )
     if wall != "hard" and not isinstance(wall, SoftWall):
         raise ValueError(f'wall is {wall!r}, but must be "hard" or an ms.spheres.SoftWall')
     species = (np.arange(n) >= n - round(n * small_share) * (size_ratio < 1)).astype(np.int64)
     radii, draws = np.where(species, size_ratio / 2, 0.5), Draws(samples, rng, n)
     soft = astuple(wall) if isinstance(wall, SoftWall) else None
     with draws.running(progress) as report:
-        (x, y, z), (container, collisions) = _core.supraparticle(draws.streams, radii, packing_fraction, soft, whole("sweeps", sweeps), report)
+        (x, y, z), (container, collisions) = _core.supraparticle(
+            draws.streams, radii, packing_fraction, soft, whole("sweeps", sweeps), report
+        )
     columns = {
         "x": x,
         "y": y,

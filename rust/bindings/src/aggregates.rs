@@ -42,7 +42,7 @@ fn aggregate_features<'py>(
             found.radius_of_gyration,
             found.fractal_dimension,
             found.components as f64,
-found.edge_components as f64,
+            found.edge_components as f64,
             found.on_lattice.into(),
             found.diagonal_share,
         ];

@@ -216,10 +216,10 @@ fn draw_watson<'py>(
 
 /// A row for each unit vector, with each component's log-density.
 #[pyfunction]
-fn watson_densities<'py>(
-    vectors: numpy::PyReadonlyArray2<'py, f64>,
+fn watson_densities(
+    vectors: numpy::PyReadonlyArray2<'_, f64>,
     given: Vec<(Vec<f64>, f64)>,
-) -> PyResult<Matrix<'py>> {
+) -> PyResult<Matrix<'_>> {
     let (components, points) = (components(&given)?, vectors.as_slice()?.chunks(given[0].0.len()));
     let values =
         points.flat_map(|x| components.iter().map(|watson| watson.ln_density(x))).collect();

@@ -12,7 +12,8 @@ type Edges = [[f64; 2]; 2];
 type Part = fn(Complex64) -> f64;
 
 fn read(sample: &Sample) -> Result<Disks> {
-    Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())?.with_kept_share(sample.constant(3).unwrap_or(1.0))
+    Disks::new(sample.cell()?, sample.points(), sample.column(2).to_vec())?
+        .with_kept_share(sample.constant(3).unwrap_or(1.0))
 }
 
 /// The columns x, y and radius of all `samples`.
@@ -131,21 +132,46 @@ fn disk_summary<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<
 }
 
 #[pyfunction]
-fn conductivity<'py>(batch: Batch<'py>, contrasts: Vec<f64>, tolerance: f64, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    let found = batch.map(&report, |sample, progress| disks::conductivity(&read(sample)?, &contrasts, tolerance, progress))?;
-    Ok(ragged(report.py(), &found, |list| list, |one| [one.tensor[0], one.tensor[1], one.tensor[2], one.error])?.1)
+fn conductivity<'py>(
+    batch: Batch<'py>,
+    contrasts: Vec<f64>,
+    tolerance: f64,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
+    let found = batch.map(&report, |sample, progress| {
+        disks::conductivity(&read(sample)?, &contrasts, tolerance, progress)
+    })?;
+    Ok(ragged(
+        report.py(),
+        &found,
+        |list| list,
+        |one| [one.tensor[0], one.tensor[1], one.tensor[2], one.error],
+    )?
+    .1)
 }
 
 #[pyfunction]
-fn flux<'py>(batch: Batch<'py>, contrast: f64, points: Column<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
+fn flux<'py>(
+    batch: Batch<'py>,
+    contrast: f64,
+    points: Column<'py>,
+    report: Report<'py>,
+) -> PyResult<Matrix<'py>> {
     let points = points.as_slice()?.as_chunks().0;
-    let found = batch.map(&report, |sample, progress| disks::flux(&read(sample)?, contrast, points, progress))?;
+    let found = batch
+        .map(&report, |sample, progress| disks::flux(&read(sample)?, contrast, points, progress))?;
     Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
 }
 
 /// The pair correlation or the structure factor, each sample up to its own reach.
 #[pyfunction]
-fn disk_curves<'py>(batch: Batch<'py>, reciprocal: bool, reaches: Vec<f64>, bins: usize, report: Report<'py>) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
+fn disk_curves<'py>(
+    batch: Batch<'py>,
+    reciprocal: bool,
+    reaches: Vec<f64>,
+    bins: usize,
+    report: Report<'py>,
+) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
     let found = batch.map(&report, |sample, progress| {
         let (disks, reach) = (read(sample)?, reaches[sample.number]);
         if reciprocal {
@@ -159,19 +185,22 @@ fn disk_curves<'py>(batch: Batch<'py>, reciprocal: bool, reaches: Vec<f64>, bins
 
 #[pyfunction]
 fn nearest_neighbors<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    let found = batch.map(&report, |sample, progress| disks::nearest_neighbors(&read(sample)?, progress))?;
+    let found = batch
+        .map(&report, |sample, progress| disks::nearest_neighbors(&read(sample)?, progress))?;
     Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
 }
 
 #[pyfunction]
 fn shrink_apart<'py>(batch: Batch<'py>, gap: f64, report: Report<'py>) -> PyResult<Array<'py>> {
-    let found = batch.map(&report, |sample, progress| disks::shrink_apart(&read(sample)?, gap, progress))?;
+    let found = batch
+        .map(&report, |sample, progress| disks::shrink_apart(&read(sample)?, gap, progress))?;
     Ok(found.concat().into_pyarray(report.py()))
 }
 
 #[pyfunction]
 fn close_seams<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Array<'py, bool>> {
-    let found = batch.map(&report, |sample, progress| disks::close_seams(&read(sample)?, progress))?;
+    let found =
+        batch.map(&report, |sample, progress| disks::close_seams(&read(sample)?, progress))?;
     Ok(found.concat().into_pyarray(report.py()))
 }
 

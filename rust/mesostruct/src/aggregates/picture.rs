@@ -41,7 +41,12 @@ impl Picture {
 
     /// The number of pieces that `sites`, which are all of the picture's, form through edges, and
     /// through `corners` too if so.
-    pub fn components(mut self, sites: &[[i32; 2]], corners: bool, progress: &Progress) -> Result<usize> {
+    pub fn components(
+        mut self,
+        sites: &[[i32; 2]],
+        corners: bool,
+        progress: &Progress,
+    ) -> Result<usize> {
         let (mut count, mut stack) = (0, Vec::new());
         for &start in sites {
             if self.erase(start) {

@@ -9,17 +9,17 @@ use std::f64::consts::PI;
 
 use num_complex::Complex64;
 
+use super::Disks;
 use super::induction::Induction;
 use super::multipole::{Circle, MAX_TERMS, Term};
 use super::overlaps::check_apart;
-use super::Disks;
 use crate::error::within;
 use crate::neighbors::Tree;
 use crate::simd::LANES;
 use crate::{Error, Progress, Result};
 
 /// The most terms in a disk, at each level of refinement.
-const LEVELS: [usize; 8] = [3, 6, 12, 25, 50, 100, 200, MAX_TERMS];
+const LEVELS: [usize; 9] = [3, 6, 12, 25, 50, 100, 200, 400, MAX_TERMS];
 const MAX_ITERATIONS: usize = 3000;
 
 /// An effective conductivity, relative to that of the matrix.
@@ -50,7 +50,10 @@ fn circles(disks: &Disks) -> Result<(crate::PeriodicBox<2>, Vec<Circle>)> {
     let (unit, cell) = disks.cell().normalized()?;
     let (basis, disks) = (cell.basis(), disks.scaled(1.0 / unit));
     within("the box's elongation", cell.volume() / basis.shortest().powi(2), 0.0..=1000.0)?;
-    let circle = |(&center, &radius)| Circle { center: Complex64::new(basis.wrap(center)[0], basis.wrap(center)[1]), radius };
+    let circle = |(&center, &radius)| Circle {
+        center: Complex64::new(basis.wrap(center)[0], basis.wrap(center)[1]),
+        radius,
+    };
     Ok((cell, disks.centers().iter().zip(disks.radii()).map(circle).collect()))
 }
 
@@ -65,20 +68,36 @@ impl System {
     fn new(disks: &Disks, contrasts: &[f64], tolerance: f64, progress: &Progress) -> Result<Self> {
         within("tolerance", tolerance, 1e-10..=0.1)?;
         within("the number of disks", disks.radii().len(), 1..=1_000_000)?;
-        contrasts.iter().try_for_each(|&contrast| within("contrast", contrast, -1.0..=1.0).map(drop))?;
-        check_apart(disks, "conductivity needs disks that are apart, which shrink_apart makes them")?;
+        contrasts
+            .iter()
+            .try_for_each(|&contrast| within("contrast", contrast, -1.0..=1.0).map(drop))?;
+        check_apart(
+            disks,
+            "conductivity needs disks that are apart, which shrink_apart makes them",
+        )?;
         let (cell, circles) = circles(disks)?;
         let mut induction = Induction::new(&cell, &circles, tolerance / 5.0, progress)?;
         induction.set_terms(&vec![0; circles.len()]);
         let each = from_fn(|lane| contrasts.get(lane / 2).copied().unwrap_or(0.0));
-        Ok(Self { induction, contrasts: each, lanes: 2 * contrasts.len(), area: cell.volume(),
-coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share()], field: Vec::new(), weights: Vec::new() })
+        Ok(Self {
+            induction,
+            contrasts: each,
+            lanes: 2 * contrasts.len(),
+            area: cell.volume(),
+            coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share()],
+            field: Vec::new(),
+            weights: Vec::new(),
+        })
     }
 
     /// The inner products of each lane of `a` with that of `b`, or with its partner's if `swap` is 1.
     fn inner(&self, a: &[Term], b: &[Term], swap: usize) -> PerLane {
         let add = |sums: PerLane, ((a, b), weight): ((&Term, &Term), &f64)| {
-            from_fn(|lane| sums[lane] + weight * (a.0[0][lane] * b.0[0][lane ^ swap] + a.0[1][lane] * b.0[1][lane ^ swap]))
+            from_fn(|lane| {
+                sums[lane]
+                    + weight
+                        * (a.0[0][lane] * b.0[0][lane ^ swap] + a.0[1][lane] * b.0[1][lane ^ swap])
+            })
         };
         a.iter().zip(b).zip(&self.weights).fold([0.0; LANES], add)
     }
@@ -91,9 +110,12 @@ coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share(
             let end = field.len() + count;
             field.extend(&self.field[self.induction.span(i)]);
             field.resize(end, Term::default());
-            applied.push(Term(from_fn(|part| from_fn(|lane| f64::from(lane % 2 == part && lane < self.lanes)))));
+            applied.push(Term(from_fn(|part| {
+                from_fn(|lane| f64::from(lane % 2 == part && lane < self.lanes))
+            })));
             applied.resize(end, Term::default());
-            self.weights.extend((1..=count).map(|k| PI * disk.radius * disk.radius / self.area / k as f64));
+            self.weights
+                .extend((1..=count).map(|k| PI * disk.radius * disk.radius / self.area / k as f64));
         }
         self.induction.set_terms(terms);
         self.field = field;
@@ -108,27 +130,41 @@ coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share(
         mix(&mut residual, self.contrasts, [-1.0; LANES], &self.field);
         mix(&mut residual, ones, ones, applied);
         let (mut search, mut image) = (residual.clone(), residual.clone());
-        let (mut square, size) = (self.inner(&residual, &residual, 0), self.inner(applied, applied, 0));
+        let (mut square, size) =
+            (self.inner(&residual, &residual, 0), self.inner(applied, applied, 0));
         for iteration in 0.. {
             let active: [bool; LANES] = from_fn(|lane| square[lane] > goal * size[lane]);
             if !active.contains(&true) {
                 break;
             }
-            within("the number of iterations, for disks that touch,", iteration, 0..=MAX_ITERATIONS)?;
+            within(
+                "the number of iterations, for disks that touch,",
+                iteration,
+                0..=MAX_ITERATIONS,
+            )?;
             self.induction.apply(self.lanes, &search, &mut image, progress)?;
             mix(&mut image, minus, ones, &search);
             let curvature = self.inner(&search, &image, 0);
-            let step: PerLane = from_fn(|lane| if active[lane] { square[lane] / curvature[lane] } else { 0.0 });
+            let step: PerLane =
+                from_fn(|lane| if active[lane] { square[lane] / curvature[lane] } else { 0.0 });
             mix(&mut self.field, ones, step, &search);
             mix(&mut residual, ones, step.map(|step| -step), &image);
             let next = self.inner(&residual, &residual, 0);
-            mix(&mut search, from_fn(|lane| if active[lane] { next[lane] / square[lane] } else { 0.0 }), ones, &residual);
+            mix(
+                &mut search,
+                from_fn(|lane| if active[lane] { next[lane] / square[lane] } else { 0.0 }),
+                ones,
+                &residual,
+            );
             square = next;
         }
         // With the residual's share, the error is quadratic in that of the field.
         mix(&mut residual, ones, ones, applied);
         let [same, cross] = [0, 1].map(|swap| self.inner(&residual, &self.field, swap));
-        let polarizability = |k: usize| [same[k], f64::midpoint(cross[k], cross[k + 1]), same[k + 1]].map(|part| part * self.contrasts[k]);
+        let polarizability = |k: usize| {
+            [same[k], f64::midpoint(cross[k], cross[k + 1]), same[k + 1]]
+                .map(|part| part * self.contrasts[k])
+        };
         Ok((0..self.lanes).step_by(2).map(polarizability).collect())
     }
 
@@ -136,9 +172,11 @@ coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share(
     fn converge(&mut self, tolerance: f64, progress: &Progress) -> Result<Vec<Conductivity>> {
         let (mut found, mut changes) = (Vec::<Conductivity>::new(), [f64::INFINITY; LANES]);
         for (most, level) in LEVELS.into_iter().zip(0..) {
-            let terms = self.induction.terms_for((0.1 * 0.05f64.powi(level)).max(tolerance / 300.0), most);
+            let terms =
+                self.induction.terms_for((0.1 * 0.05f64.powi(level)).max(tolerance / 300.0), most);
             let applied = self.refine(&terms);
-            let alphas = self.solve(&applied, tolerance / (30.0 * most as f64), &progress.share(0.0))?;
+            let alphas =
+                self.solve(&applied, tolerance / (30.0 * most as f64), &progress.share(0.0))?;
             let estimate = |(k, alpha): (usize, [f64; 3])| {
                 // A window lacks a share of its disks, and its interactions that share twice.
                 let (alone, kept) = (self.contrasts[2 * k] * self.coverage[0], self.coverage[1]);
@@ -149,10 +187,14 @@ coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share(
                 // 2 (1 − α)⁻¹ − 1. The complex field is the gradient's mirror image.
                 let twice = 2.0 / ((1.0 - a) * (1.0 - c) - b * b);
                 let tensor = [twice * (1.0 - c) - 1.0, -twice * b, twice * (1.0 - a) - 1.0];
-                let step = found.get(k).map_or(f64::INFINITY, |before| crate::vector::largest(&crate::vector::sub(tensor, before.tensor)));
+                let step = found.get(k).map_or(f64::INFINITY, |before| {
+                    crate::vector::largest(&crate::vector::sub(tensor, before.tensor))
+                });
                 let change = step / tensor[0].min(tensor[2]).abs();
                 // The rest of a geometric series, which touching disks let shrink by half at best.
-                let ratio = (change / std::mem::replace(&mut changes[k], change).max(tolerance / 10.0)).clamp(0.5, 0.95);
+                let ratio = (change
+                    / std::mem::replace(&mut changes[k], change).max(tolerance / 10.0))
+                .clamp(0.5, 0.95);
                 Conductivity { tensor, error: change * ratio / (1.0 - ratio) + tolerance / 5.0 }
             };
             found = alphas.into_iter().enumerate().map(estimate).collect();
@@ -180,8 +222,16 @@ coverage: [disks.summary().concentration * disks.kept_share(), disks.kept_share(
 ///
 /// # Errors
 /// If disks overlap, or are so close that the tolerance cannot be met.
-pub fn conductivity(disks: &Disks, contrasts: &[f64], tolerance: f64, progress: &Progress) -> Result<Vec<Conductivity>> {
-    let solve = |some: &[f64]| System::new(disks, some, tolerance, progress)?.converge(tolerance, &progress.share(some.len() as f64 / contrasts.len() as f64));
+pub fn conductivity(
+    disks: &Disks,
+    contrasts: &[f64],
+    tolerance: f64,
+    progress: &Progress,
+) -> Result<Vec<Conductivity>> {
+    let solve = |some: &[f64]| {
+        System::new(disks, some, tolerance, progress)?
+            .converge(tolerance, &progress.share(some.len() as f64 / contrasts.len() as f64))
+    };
     Ok(contrasts.chunks(LANES / 2).map(solve).collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -189,26 +239,44 @@ pub fn conductivity(disks: &Disks, contrasts: &[f64], tolerance: f64, progress: 
 ///
 /// # Errors
 /// As [`conductivity`].
-pub fn flux(disks: &Disks, contrast: f64, points: &[[f64; 2]], progress: &Progress) -> Result<Vec<[f64; 2]>> {
+pub fn flux(
+    disks: &Disks,
+    contrast: f64,
+    points: &[[f64; 2]],
+    progress: &Progress,
+) -> Result<Vec<[f64; 2]>> {
     let mut system = System::new(disks, &[contrast], 1e-3, progress)?;
     let [xx, xy, _] = system.converge(1e-3, progress)?[0].tensor;
     // The Lorentz field is the mean of the mean field and the mean flux.
     let lorentz = Complex64::new(1.0 + xx, -xy) / 2.0;
     let combined = |term: &Term| term.lane(0) * lorentz.re + term.lane(1) * lorentz.im;
     let (n, mut fields) = (disks.radii().len(), vec![&[][..]; disks.radii().len()]);
-    system.induction.order().iter().enumerate().for_each(|(place, &i)| fields[i] = &system.field[system.induction.span(place)]);
+    system
+        .induction
+        .order()
+        .iter()
+        .enumerate()
+        .for_each(|(place, &i)| fields[i] = &system.field[system.induction.span(place)]);
 
     // Points are disks without area. Those inside a disk take its own series instead.
     let radii = [disks.radii(), &vec![0.0; points.len()]].concat();
     let all = Disks::new(*disks.cell(), [disks.centers(), points].concat(), radii)?;
     let mut found = vec![None; n + points.len()];
-    Tree::new(all.cell(), all.centers())?.each_within(|i| all.radii()[i], |i, other| {
-        if i < n {
-            let z = Complex64::new(other.offset[0], other.offset[1]) / all.radii()[i];
-            found[other.index] = Some((1.0 + contrast) * fields[i].iter().rfold(Complex64::ZERO, |sum, term| sum * z + combined(term)));
-        }
-        progress.check()
-    })?;
+    Tree::new(all.cell(), all.centers())?.each_within(
+        |i| all.radii()[i],
+        |i, other| {
+            if i < n {
+                let z = Complex64::new(other.offset[0], other.offset[1]) / all.radii()[i];
+                found[other.index] = Some(
+                    (1.0 + contrast)
+                        * fields[i]
+                            .iter()
+                            .rfold(Complex64::ZERO, |sum, term| sum * z + combined(term)),
+                );
+            }
+            progress.check()
+        },
+    )?;
     let (cell, circles) = circles(&all)?;
     let mut probes = Induction::new(&cell, &circles, 1e-4, progress)?;
     let (order, empty) = (probes.order().to_vec(), [Term::default()]);

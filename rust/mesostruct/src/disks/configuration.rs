@@ -94,7 +94,8 @@ impl Disks {
         let mean = sizes.clone().sum::<f64>() / n;
         let variance = sizes.map(|r| (r - mean) * (r - mean)).sum::<f64>() / n;
         Summary {
-            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly) / self.kept_share,
+            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly)
+                / self.kept_share,
             radius_mean: mean * most,
             polydispersity: variance.sqrt() / mean,
         }

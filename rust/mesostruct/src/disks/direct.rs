@@ -264,4 +264,3 @@ fn form<S: Simd>(
         set(i, i, kernel.diagonals[degree - 2]);
     }
 }
-

@@ -68,7 +68,10 @@ pub fn equilibrium(
     let mut collisions = 0;
     let mut run = |grid: &mut Grid<2>, sweeps: usize, progress: &Progress| {
         let mut chains = Chains::default();
-        chains.run(grid, &Periodic, diameter, sweeps, stream, progress).map(|()| chains).inspect(|chains| collisions += chains.collisions)
+        chains
+            .run(grid, &Periodic, diameter, sweeps, stream, progress)
+            .map(|()| chains)
+            .inspect(|chains| collisions += chains.collisions)
     };
     if !grow(&mut grid, &full, sweeps / 20, &progress.share(1.0 / 6.0), |grid| {
         run(grid, 5, &silent).map(drop)

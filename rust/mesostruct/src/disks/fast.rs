@@ -20,24 +20,52 @@ pub struct Fast {
 
 impl Fast {
     /// The operator for wrapped `centers`, and the disk that each of its rows stands for.
-    pub fn new(lattice: &Lattice, centers: &[[f64; 2]], weights: &[f64], degree: usize, progress: &Progress) -> Result<(Self, Vec<usize>)> {
-        let points: Vec<_> = centers.iter().map(|&[x, y]| Circle { center: Complex64::new(x, y), radius: 0.0 }).collect();
-        let mut tree = Tree::new(lattice, &points, weights, ROWS, Accuracy { error: 2e-10, degree }, progress)?;
+    pub fn new(
+        lattice: &Lattice,
+        centers: &[[f64; 2]],
+        weights: &[f64],
+        degree: usize,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<usize>)> {
+        let points: Vec<_> = centers
+            .iter()
+            .map(|&[x, y]| Circle { center: Complex64::new(x, y), radius: 0.0 })
+            .collect();
+        let mut tree = Tree::new(
+            lattice,
+            &points,
+            weights,
+            ROWS,
+            Accuracy { error: 2e-10, degree },
+            progress,
+        )?;
         let order = std::mem::take(&mut tree.order);
         Ok((Self { tree, centers: order.iter().map(|&i| points[i].center).collect() }, order))
     }
 }
 
 impl Operator for Fast {
-    fn apply(&mut self, products: &[Product], sources: &Vectors, targets: &mut Vectors, progress: &Progress) -> Result<()> {
+    fn apply(
+        &mut self,
+        products: &[Product],
+        sources: &Vectors,
+        targets: &mut Vectors,
+        progress: &Progress,
+    ) -> Result<()> {
         let (centers, images) = (&self.centers, self.tree.images.clone());
         let (packed, groups) = (Sources::new(sources, centers.len()), groups(products));
         let mut strips: Vec<_> = targets.strips.chunks_mut(targets.count).collect();
         for first in (0..sources.count).step_by(LANES) {
             let lanes = LANES.min(sources.count - first);
-            let own: Vec<_> = products.iter().filter(|product| (first..first + lanes).contains(&product.source)).collect();
+            let own: Vec<_> = products
+                .iter()
+                .filter(|product| (first..first + lanes).contains(&product.source))
+                .collect();
             let degree = own.iter().map(|product| product.degree).max().unwrap_or(2);
-            let disks = |leaf: usize| (leaf * ROWS..centers.len().min((leaf + 1) * ROWS)).map(|i| (i, Circle { center: centers[i], radius: 1.0 }));
+            let disks = |leaf: usize| {
+                (leaf * ROWS..centers.len().min((leaf + 1) * ROWS))
+                    .map(|i| (i, Circle { center: centers[i], radius: 1.0 }))
+            };
             let gather = |leaf, circle, moments: &mut [Term]| {
                 let (mut charge, mut scratch) = ([Term::default()], [Term::default(); 2]);
                 dispatch!(level(), simd => for (i, point) in disks(leaf) {
@@ -45,7 +73,10 @@ impl Operator for Fast {
                     raise(simd, lanes, (point, &charge), (circle, moments), &mut scratch);
                 });
             };
-            let scatter = |leaf, local: (Circle, &[Term]), near: &[(u32, u32)], targets: &mut &mut [[Strip; 2]]| {
+            let scatter = |leaf,
+                           local: (Circle, &[Term]),
+                           near: &[(u32, u32)],
+                           targets: &mut &mut [[Strip; 2]]| {
                 if first == 0 {
                     dispatch!(level(), simd => near_field(simd, centers, leaf, near, &images, &groups, &packed, targets));
                 }
@@ -61,7 +92,14 @@ impl Operator for Fast {
                     }
                 });
             };
-            self.tree.apply(lanes, degree, gather, scatter, &mut strips, &progress.share(lanes as f64 / sources.count as f64))?;
+            self.tree.apply(
+                lanes,
+                degree,
+                gather,
+                scatter,
+                &mut strips,
+                &progress.share(lanes as f64 / sources.count as f64),
+            )?;
         }
         Ok(())
     }
@@ -69,7 +107,16 @@ impl Operator for Fast {
 
 #[simd]
 #[allow(clippy::too_many_arguments)]
-fn near_field<S: Simd>(simd: S, centers: &[Complex64], leaf: usize, near: &[(u32, u32)], images: &[Complex64], groups: &[&[Product]], sources: &Sources, targets: &mut [[Strip; 2]]) {
+fn near_field<S: Simd>(
+    simd: S,
+    centers: &[Complex64],
+    leaf: usize,
+    near: &[(u32, u32)],
+    images: &[Complex64],
+    groups: &[&[Product]],
+    sources: &Sources,
+    targets: &mut [[Strip; 2]],
+) {
     // NaN, like a disk's distance from itself, gives no term.
     let mut own = [Strip([f64::NAN; ROWS]); 2];
     for (lane, center) in centers[leaf * ROWS..].iter().take(ROWS).enumerate() {
@@ -77,12 +124,21 @@ fn near_field<S: Simd>(simd: S, centers: &[Complex64], leaf: usize, near: &[(u32
     }
     let (mut inverses, mut tile) = ([[Strip::default(); 2]; ROWS], [[Strip::default(); 2]; ROWS]);
     for &(other, image) in near {
-        let (first, shift) = (other as usize * ROWS, Complexes::splat(simd, images[image as usize]));
-        for ((&center, [re, im]), [a, b]) in centers[first..].iter().zip(&mut inverses).zip(&mut tile) {
+        let (first, shift) =
+            (other as usize * ROWS, Complexes::splat(simd, images[image as usize]));
+        for ((&center, [re, im]), [a, b]) in
+            centers[first..].iter().zip(&mut inverses).zip(&mut tile)
+        {
             for at in (0..ROWS).step_by(S::f64s::LEN) {
-                let z = Complexes::load(simd, &own[0].0, &own[1].0, at) - Complexes::splat(simd, center) - shift;
-                let (apart, inverse, zero) = (z.norm_sqr().simd_gt(0.0), z.recip(), crate::simd::splat(simd, 0.0));
-                let inverse = Complexes::<S> { re: apart.select(inverse.re, zero), im: apart.select(inverse.im, zero) };
+                let z = Complexes::load(simd, &own[0].0, &own[1].0, at)
+                    - Complexes::splat(simd, center)
+                    - shift;
+                let (apart, inverse, zero) =
+                    (z.norm_sqr().simd_gt(0.0), z.recip(), crate::simd::splat(simd, 0.0));
+                let inverse = Complexes::<S> {
+                    re: apart.select(inverse.re, zero),
+                    im: apart.select(inverse.im, zero),
+                };
                 inverse.store(&mut re.0, &mut im.0, at);
                 (inverse * inverse).store(&mut a.0, &mut b.0, at);
             }
@@ -92,11 +148,19 @@ fn near_field<S: Simd>(simd: S, centers: &[Complex64], leaf: usize, near: &[(u32
             for _ in std::mem::replace(&mut power, products[0].degree)..products[0].degree {
                 for ([re, im], [a, b]) in inverses.iter().zip(&mut tile) {
                     for at in (0..ROWS).step_by(S::f64s::LEN) {
-                        (Complexes::load(simd, &a.0, &b.0, at) * Complexes::load(simd, &re.0, &im.0, at)).store(&mut a.0, &mut b.0, at);
+                        (Complexes::load(simd, &a.0, &b.0, at)
+                            * Complexes::load(simd, &re.0, &im.0, at))
+                        .store(&mut a.0, &mut b.0, at);
                     }
                 }
             }
-            sources.multiply(simd, &tile[..ROWS.min(centers.len() - first)], first, products, targets);
+            sources.multiply(
+                simd,
+                &tile[..ROWS.min(centers.len() - first)],
+                first,
+                products,
+                targets,
+            );
         }
     }
 }

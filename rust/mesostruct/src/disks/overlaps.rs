@@ -82,7 +82,8 @@ impl Overlaps {
             }
             let (centers, radii) =
                 (0..kept.len()).filter(|&i| kept[i]).map(|i| (centers[i], radii[i])).unzip();
-            disks = Disks::new(*disks.cell(), centers, radii)?.with_kept_share(disks.kept_share())?;
+            disks =
+                Disks::new(*disks.cell(), centers, radii)?.with_kept_share(disks.kept_share())?;
         }
     }
 }

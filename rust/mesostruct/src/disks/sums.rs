@@ -21,7 +21,7 @@ use crate::{Error, Progress, Result};
 const BAND: usize = 32;
 
 /// Above this many disks, multipoles are faster than visiting every pair.
-const FAST: f64 = 1000.0;
+const FAST: f64 = 1300.0;
 
 /// The most numbers in a plan's vectors: 4 GB.
 const MAX_ENTRIES: usize = 1 << 28;
@@ -47,13 +47,24 @@ pub fn structural_sums(disks: &Disks, plan: &Plan, progress: &Progress) -> Resul
 }
 
 /// By multipoles if `fast`, and by default by whichever is faster.
-fn sums_by(disks: &Disks, plan: &Plan, fast: Option<bool>, progress: &Progress) -> Result<Vec<Complex64>> {
+fn sums_by(
+    disks: &Disks,
+    plan: &Plan,
+    fast: Option<bool>,
+    progress: &Progress,
+) -> Result<Vec<Complex64>> {
     let (n, (unit, cell)) = (disks.radii().len(), disks.cell().normalized()?);
     let (lattice, degree) = (Lattice::new(&cell)?, plan.degree());
     // A long box has many images close by.
-    let pays = n as f64 > FAST * lattice.tau.im.sqrt().max(1.0) && lattice.tau.im <= 1000.0 && degree <= 20;
+    let pays = n as f64 > FAST * lattice.tau.im.sqrt().max(1.0)
+        && lattice.tau.im <= 1000.0
+        && degree <= 20;
     let fast = fast.unwrap_or(pays);
-    within("the number of disks", n, 1..=(MAX_ENTRIES / plan.products()).min(if fast { 4_000_000 } else { 100_000 }))?;
+    within(
+        "the number of disks",
+        n,
+        1..=(MAX_ENTRIES / plan.products()).min(if fast { 4_000_000 } else { 100_000 }),
+    )?;
     let centers = disks.scaled(1.0 / unit).centers().to_vec();
     // Powers of the weights add up to half the degrees, so this rescales the box, and gives a
     // window's sums their factor of kept_share to the order.
@@ -189,7 +200,8 @@ mod tests {
 
     #[test]
     fn fast_and_direct_sums_agree() {
-        let (plan, progress) = (Plan::new(orders::independent_up_to(10).unwrap()).unwrap(), Progress::default());
+        let (plan, progress) =
+            (Plan::new(orders::independent_up_to(10).unwrap()).unwrap(), Progress::default());
         for (name, lx, xy, clustered, large) in [
             ("uniform", 1.0, 0.0, false, 1.0),
             ("clustered", 1.0, 0.3, true, 1.0),
@@ -198,17 +210,23 @@ mod tests {
         ] {
             let (cell, mut stream) = (PeriodicBox::planar(lx, 1.0, xy).unwrap(), Stream::new(1, 0));
             let sizes = (0..5000).map(|i| if i < 5 { large } else { 1.0 }).collect();
-            let radii = crate::disks::Radii::Given(sizes).draw(5000, 0.4, &cell, &mut stream).unwrap();
+            let radii =
+                crate::disks::Radii::Given(sizes).draw(5000, 0.4, &cell, &mut stream).unwrap();
             let mut disks = crate::disks::rsa(&cell, &radii, &mut stream, &progress).unwrap();
             if clustered {
                 let squeeze = |&[x, y]: &[f64; 2]| [x * x * x, y * y * y];
-                disks = Disks::new(cell, disks.centers().iter().map(squeeze).collect(), radii).unwrap();
+                disks =
+                    Disks::new(cell, disks.centers().iter().map(squeeze).collect(), radii).unwrap();
             }
-            let [fast, direct] = [true, false].map(|fast| sums_by(&disks, &plan, Some(fast), &progress).unwrap());
+            let [fast, direct] =
+                [true, false].map(|fast| sums_by(&disks, &plan, Some(fast), &progress).unwrap());
             // Sums cancel, so each is held to the largest of its own order.
             let order = |k: usize| plan.orders()[k].iter().sum::<usize>();
             for k in 0..fast.len() {
-                let scale = (0..fast.len()).filter(|&j| order(j) == order(k)).map(|j| direct[j].norm()).fold(0.0, f64::max);
+                let scale = (0..fast.len())
+                    .filter(|&j| order(j) == order(k))
+                    .map(|j| direct[j].norm())
+                    .fold(0.0, f64::max);
                 let error = (fast[k] - direct[k]).norm() / scale;
                 assert!(error < 1e-9, "{name}: {:?} is off by {error:e}", plan.orders()[k]);
             }

@@ -18,23 +18,45 @@ pub struct Sources(Vec<Vec<[f64; 3]>>);
 
 impl Sources {
     pub fn new(vectors: &Vectors, disks: usize) -> Self {
-        let pack = |source| (0..disks).map(|disk| vectors.get(source, disk)).map(|z| [z.re, z.im, z.re + z.im]).collect();
-        Self((0..vectors.count).into_par_iter().with_min_len(1 + 100_000 / disks).map(pack).collect())
+        let pack = |source| {
+            (0..disks)
+                .map(|disk| vectors.get(source, disk))
+                .map(|z| [z.re, z.im, z.re + z.im])
+                .collect()
+        };
+        Self(
+            (0..vectors.count)
+                .into_par_iter()
+                .with_min_len(1 + 100_000 / disks)
+                .map(pack)
+                .collect(),
+        )
     }
 
     /// Adds a `tile`, whose columns begin at the disk `first`, times a group's sources to its targets.
     #[inline(always)]
-    pub fn multiply<S: Simd>(&self, simd: S, tile: &[[Strip; 2]], first: usize, products: &[Product], targets: &mut [[Strip; 2]]) {
+    pub fn multiply<S: Simd>(
+        &self,
+        simd: S,
+        tile: &[[Strip; 2]],
+        first: usize,
+        products: &[Product],
+        targets: &mut [[Strip; 2]],
+    ) {
         let of = |k: usize| &self.0[products[k].source][first..][..tile.len()];
         // Two vectors of rows need the 32 registers that come with the widest lanes.
         match (S::f64s::LEN == LANES, products.len()) {
             (_, 1) => multiply::<S, 2, 1>(simd, tile, products, [of(0)], targets),
             (true, 2) => multiply::<S, 2, 2>(simd, tile, products, [of(0), of(1)], targets),
             (true, 3) => multiply::<S, 2, 3>(simd, tile, products, [of(0), of(1), of(2)], targets),
-            (true, _) => multiply::<S, 2, 4>(simd, tile, products, [of(0), of(1), of(2), of(3)], targets),
+            (true, _) => {
+                multiply::<S, 2, 4>(simd, tile, products, [of(0), of(1), of(2), of(3)], targets)
+            }
             (false, 2) => multiply::<S, 1, 2>(simd, tile, products, [of(0), of(1)], targets),
             (false, 3) => multiply::<S, 1, 3>(simd, tile, products, [of(0), of(1), of(2)], targets),
-            (false, _) => multiply::<S, 1, 4>(simd, tile, products, [of(0), of(1), of(2), of(3)], targets),
+            (false, _) => {
+                multiply::<S, 1, 4>(simd, tile, products, [of(0), of(1), of(2), of(3)], targets)
+            }
         }
     }
 }

@@ -103,5 +103,7 @@ fn chain<S: Simd, const D: usize>(
             return Ok(());
         }
     }
-    Err(Error::Unreachable("the particles jam: lower their concentration or packing fraction".into()))
+    Err(Error::Unreachable(
+        "the particles jam: lower their concentration or packing fraction".into(),
+    ))
 }

@@ -8,9 +8,12 @@ use crate::simd::{Complexes, splat};
 /// A `q_l` below this is rounding noise: it is returned as 0, and so is its `w_l`, which is 0/0.
 const NOISE: f64 = 1e-10;
 
+/// The places of three harmonics, and the factor of their product.
+type Triple = ([usize; 3], f64);
+
 pub struct Invariants {
     /// For each degree: where its harmonics m = 0…l are, and the terms of its `w_l`.
-    degrees: Vec<(Vec<usize>, Vec<([usize; 3], f64)>)>,
+    degrees: Vec<(Vec<usize>, Vec<Triple>)>,
 }
 
 /// Wigner's 3j symbol (l l l; a b −a−b), by Racah's formula.

@@ -7,7 +7,12 @@ use crate::vector::each_between;
 
 /// The lattice points within `reach`, the origin first; and for n from 2 to `degree`, the sum of
 /// (`unit`/ω)ⁿ over all the others.
-pub fn split(lattice: &Lattice, reach: f64, unit: f64, degree: usize) -> (Vec<Complex64>, Vec<Complex64>) {
+pub fn split(
+    lattice: &Lattice,
+    reach: f64,
+    unit: f64,
+    degree: usize,
+) -> (Vec<Complex64>, Vec<Complex64>) {
     // Subtracting the near points from S_n would cancel. Under a smooth radial cutoff, what lies
     // beyond sums like its integral, and that is 0.
     let (period, tau) = (lattice.period, lattice.tau);

@@ -8,8 +8,8 @@ use num_complex::Complex64;
 use super::Circle;
 use crate::simd::{Complexes, LANES};
 
-/// The longest expansion. Binomial coefficients overflow soon after.
-pub const MAX_TERMS: usize = 400;
+/// The longest expansion. Powers of 2 overflow soon after.
+pub const MAX_TERMS: usize = 800;
 
 /// One coefficient for each lane: real parts, then imaginary parts.
 #[derive(Debug, Clone, Copy, Default)]
@@ -39,14 +39,14 @@ impl Term {
     }
 }
 
-/// `[k / 4][m][k % 4]` is (m + k + 1)!/(m! k!).
+/// `[k / 4][m][k % 4]` is (m + k + 1)!/(m! k! 2ᵐ⁺ᵏ), which without the power of 2 would overflow.
 static FACTORS: LazyLock<Vec<[[f64; 4]; MAX_TERMS]>> = LazyLock::new(|| {
     let mut table = vec![[[0.0; 4]; MAX_TERMS]; MAX_TERMS / 4];
     for k in 0..MAX_TERMS {
-        let mut factor = (k + 1) as f64;
+        let mut factor = libm::scalbn((k + 1) as f64, -(k as i32));
         for m in 0..MAX_TERMS {
             table[k / 4][m][k % 4] = factor;
-            factor *= (m + k + 2) as f64 / (m + 1) as f64;
+            factor *= (m + k + 2) as f64 / (2 * m + 2) as f64;
         }
     }
     table
@@ -59,9 +59,16 @@ pub fn factor(k: usize, m: usize) -> f64 {
 /// Adds the field of `moments` about `from` to the `local` expansion about `to`, in the first
 /// `lanes`. `scratch` must be as long as the moments.
 #[inline(always)]
-pub fn convert<S: Simd>(simd: S, lanes: usize, (from, moments): (Circle, &[Term]), (to, local): (Circle, &mut [Term]), scratch: &mut [Term]) {
-    let (inverse, factors, scratch) = ((to.center - from.center).inv(), &*FACTORS, &mut scratch[..moments.len()]);
-    let (out, back) = (inverse * from.radius, -inverse * to.radius);
+pub fn convert<S: Simd>(
+    simd: S,
+    lanes: usize,
+    (from, moments): (Circle, &[Term]),
+    (to, local): (Circle, &mut [Term]),
+    scratch: &mut [Term],
+) {
+    let (inverse, factors, scratch) =
+        ((to.center - from.center).inv(), &*FACTORS, &mut scratch[..moments.len()]);
+    let (out, back) = (inverse * (2.0 * from.radius), -inverse * (2.0 * to.radius));
     for at in (0..lanes).step_by(S::f64s::LEN) {
         let mut power = inverse * inverse;
         for (scaled, moment) in scratch.iter_mut().zip(moments) {
@@ -74,12 +81,18 @@ pub fn convert<S: Simd>(simd: S, lanes: usize, (from, moments): (Circle, &[Term]
             for (scaled, factors) in scratch.iter().zip(factors) {
                 let scaled = scaled.get(simd, at);
                 for k in 0..4 {
-                    sums[k] = Complexes { re: scaled.re.mul_add(factors[k], sums[k].re), im: scaled.im.mul_add(factors[k], sums[k].im) };
+                    sums[k] = Complexes {
+                        re: scaled.re.mul_add(factors[k], sums[k].re),
+                        im: scaled.im.mul_add(factors[k], sums[k].im),
+                    };
                 }
             }
             for k in 0..4 {
                 if let Some(term) = terms.get_mut(k) {
-                    term.set(sums[k].mul_add(Complexes::splat(simd, power), term.get(simd, at)), at);
+                    term.set(
+                        sums[k].mul_add(Complexes::splat(simd, power), term.get(simd, at)),
+                        at,
+                    );
                     power *= back;
                 }
             }
@@ -89,8 +102,17 @@ pub fn convert<S: Simd>(simd: S, lanes: usize, (from, moments): (Circle, &[Term]
 
 /// Adds `moments` about `from` to those about the larger circle `to`.
 #[inline(always)]
-pub fn raise<S: Simd>(simd: S, lanes: usize, (from, moments): (Circle, &[Term]), (to, into): (Circle, &mut [Term]), scratch: &mut [Term]) {
-    let (shift, count) = (Complexes::splat(simd, (from.center - to.center) / to.radius), moments.len().min(into.len()));
+pub fn raise<S: Simd>(
+    simd: S,
+    lanes: usize,
+    (from, moments): (Circle, &[Term]),
+    (to, into): (Circle, &mut [Term]),
+    scratch: &mut [Term],
+) {
+    let (shift, count) = (
+        Complexes::splat(simd, (from.center - to.center) / to.radius),
+        moments.len().min(into.len()),
+    );
     let ratio = crate::simd::splat(simd, from.radius / to.radius);
     scratch[..count].copy_from_slice(&moments[..count]);
     scratch[count] = Term::default();
@@ -110,8 +132,16 @@ pub fn raise<S: Simd>(simd: S, lanes: usize, (from, moments): (Circle, &[Term]),
 
 /// Sets `into` to the `local` expansion about `from`, taken about `to`.
 #[inline(always)]
-pub fn lower<S: Simd>(simd: S, lanes: usize, (from, local): (Circle, &[Term]), (to, into): (Circle, &mut [Term])) {
-    let (shift, ratio) = (Complexes::splat(simd, (to.center - from.center) / from.radius), crate::simd::splat(simd, to.radius / from.radius));
+pub fn lower<S: Simd>(
+    simd: S,
+    lanes: usize,
+    (from, local): (Circle, &[Term]),
+    (to, into): (Circle, &mut [Term]),
+) {
+    let (shift, ratio) = (
+        Complexes::splat(simd, (to.center - from.center) / from.radius),
+        crate::simd::splat(simd, to.radius / from.radius),
+    );
     into.fill(Term::default());
     for at in (0..lanes).step_by(S::f64s::LEN) {
         // Horner's rule, on the polynomial in the new variable.

@@ -69,19 +69,47 @@ pub struct Tree {
 
 impl Tree {
     /// Arranges wrapped `disks`, whose `weights` say how much each matters, in leaves of `leaf`.
-    pub fn new(lattice: &Lattice, disks: &[Circle], weights: &[f64], leaf: usize, accuracy: Accuracy, progress: &Progress) -> Result<Self> {
+    pub fn new(
+        lattice: &Lattice,
+        disks: &[Circle],
+        weights: &[f64],
+        leaf: usize,
+        accuracy: Accuracy,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mean = weights.iter().sum::<f64>() / weights.len() as f64;
-        let mut points: Vec<_> = (0..disks.len()).map(|i| (disks[i], (weights[i] / mean).sqrt().max(1.0), i)).collect();
+        let mut points: Vec<_> =
+            (0..disks.len()).map(|i| (disks[i], (weights[i] / mean).sqrt().max(1.0), i)).collect();
         let mut nodes = vec![Node::default(); 2 * disks.len().div_ceil(leaf) - 1];
         split(&mut points, leaf, 0, lattice.period.norm(), &mut nodes, progress)?;
         let root = nodes[0].circle.radius;
-        let (images, far_sums) = images::split(lattice, root * (1.0 + 1.0 / RATE), root, 2 * (MAX_ORDER + accuracy.degree));
+        let (images, far_sums) = images::split(
+            lattice,
+            root * (1.0 + 1.0 / RATE),
+            2.0 * root,
+            2 * (MAX_ORDER + accuracy.degree),
+        );
         let order = points.iter().map(|point| point.2).collect();
-        let mut tree = Self { order, images, nodes, lists: Vec::new(), far_sums, accuracy, terms: 0, moments: Vec::new() };
+        let mut tree = Self {
+            order,
+            images,
+            nodes,
+            lists: Vec::new(),
+            far_sums,
+            accuracy,
+            terms: 0,
+            moments: Vec::new(),
+        };
         let mut lists = vec![Lists::default(); tree.nodes.len()];
-        tree.pair(0, (0..tree.images.len() as u32).map(|image| (0, image)).collect(), &mut lists, progress)?;
+        tree.pair(
+            0,
+            (0..tree.images.len() as u32).map(|image| (0, image)).collect(),
+            &mut lists,
+            progress,
+        )?;
         let longest = lists.iter().flat_map(|lists| &lists.far).map(|far| usize::from(far.2)).max();
-        tree.terms = tree.order_for(RATE, tree.nodes[0].scale / (3.0 * root)).max(longest.unwrap_or(0));
+        tree.terms =
+            tree.order_for(RATE, tree.nodes[0].scale / (3.0 * root)).max(longest.unwrap_or(0));
         tree.lists = lists;
         Ok(tree)
     }
@@ -102,17 +130,34 @@ impl Tree {
     }
 
     /// Sorts the `candidates` for a node into its own lists and those of its descendants.
-    fn pair(&self, node: usize, mut candidates: Vec<(u32, u32)>, lists: &mut [Lists], progress: &Progress) -> Result<()> {
+    fn pair(
+        &self,
+        node: usize,
+        mut candidates: Vec<(u32, u32)>,
+        lists: &mut [Lists],
+        progress: &Progress,
+    ) -> Result<()> {
         progress.check()?;
         let (target, mut deferred) = (self.nodes[node], Vec::new());
         while let Some((other, image)) = candidates.pop() {
             let source = &self.nodes[other as usize];
-            let distance = (target.circle.center - source.circle.center - self.images[image as usize]).norm_sqr().sqrt();
-            let (large, small) = (target.circle.radius.max(source.circle.radius), target.circle.radius.min(source.circle.radius));
+            let distance =
+                (target.circle.center - source.circle.center - self.images[image as usize])
+                    .norm_sqr()
+                    .sqrt();
+            let (large, small) = (
+                target.circle.radius.max(source.circle.radius),
+                target.circle.radius.min(source.circle.radius),
+            );
             if large < RATE * (distance - small) {
-                let order = self.order_for(large / (distance - small), target.scale.max(source.scale) / distance);
+                let order = self.order_for(
+                    large / (distance - small),
+                    target.scale.max(source.scale) / distance,
+                );
                 lists[0].far.push((other, image, order as u8));
-            } else if source.leaves > 1 && (target.leaves == 1 || source.circle.radius > target.circle.radius) {
+            } else if source.leaves > 1
+                && (target.leaves == 1 || source.circle.radius > target.circle.radius)
+            {
                 candidates.extend(self.children(other as usize).map(|child| (child as u32, image)));
             } else if target.leaves == 1 {
                 lists[0].near.push((source.first_leaf as u32, image));
@@ -125,12 +170,20 @@ impl Tree {
         }
         let ([a, b], copy) = (self.children(node), deferred.clone());
         let (left, right) = lists[1..].split_at_mut(b - a);
-        both(target.leaves, || self.pair(a, copy, left, progress), || self.pair(b, deferred, right, progress))
+        both(
+            target.leaves,
+            || self.pair(a, copy, left, progress),
+            || self.pair(b, deferred, right, progress),
+        )
     }
 
     /// For each leaf, the leaves and their images that the far field leaves out.
     pub fn near_lists(&self) -> impl Iterator<Item = &[(u32, u32)]> {
-        self.nodes.iter().zip(&self.lists).filter(|node| node.0.leaves == 1).map(|node| node.1.near.as_slice())
+        self.nodes
+            .iter()
+            .zip(&self.lists)
+            .filter(|node| node.0.leaves == 1)
+            .map(|node| node.1.near.as_slice())
     }
 
     /// One far field in the first `lanes`. `gather` adds a leaf's moments about its circle.
@@ -148,18 +201,33 @@ impl Tree {
         moments.resize(self.nodes.len() * self.terms, Term::default());
         self.up(0, lanes, &gather, &mut moments, progress)?;
         self.moments = moments;
-        let (mut local, root) = (vec![Term::default(); self.terms + degree - 2], self.nodes[0].circle.radius);
+        let (mut local, root) =
+            (vec![Term::default(); self.terms + degree - 2], self.nodes[0].circle.radius);
         for (k, term) in local.iter_mut().enumerate() {
             for lane in 0..lanes {
-                let parts = (k % 2..self.terms).step_by(2).map(|m| self.moments[m].lane(lane) * self.far_sums[m + k] * factor(k, m));
-                term.set_lane(lane, parts.sum::<Complex64>() * if k % 2 == 0 { 1.0 } else { -1.0 } / (root * root));
+                let parts = (k % 2..self.terms)
+                    .step_by(2)
+                    .map(|m| self.moments[m].lane(lane) * self.far_sums[m + k] * factor(k, m));
+                term.set_lane(
+                    lane,
+                    parts.sum::<Complex64>() * if k % 2 == 0 { 1.0 } else { -1.0 }
+                        / (4.0 * root * root),
+                );
             }
         }
         self.down(0, lanes, local, &scatter, outputs, &progress.share(1.0 / outputs.len() as f64))
     }
 
-    fn up(&self, node: usize, lanes: usize, gather: &(impl Fn(usize, Circle, &mut [Term]) + Sync), moments: &mut [Term], progress: &Progress) -> Result<()> {
-        let (Node { circle, first_leaf, leaves, .. }, (own, rest)) = (self.nodes[node], moments.split_at_mut(self.terms));
+    fn up(
+        &self,
+        node: usize,
+        lanes: usize,
+        gather: &(impl Fn(usize, Circle, &mut [Term]) + Sync),
+        moments: &mut [Term],
+        progress: &Progress,
+    ) -> Result<()> {
+        let (Node { circle, first_leaf, leaves, .. }, (own, rest)) =
+            (self.nodes[node], moments.split_at_mut(self.terms));
         own.fill(Term::default());
         if leaves == 1 {
             gather(first_leaf, circle, own);
@@ -167,7 +235,11 @@ impl Tree {
         }
         let [a, b] = self.children(node);
         let (left, right) = rest.split_at_mut((b - a) * self.terms);
-        both(leaves, || self.up(a, lanes, gather, left, progress), || self.up(b, lanes, gather, right, progress))?;
+        both(
+            leaves,
+            || self.up(a, lanes, gather, left, progress),
+            || self.up(b, lanes, gather, right, progress),
+        )?;
         let mut scratch = vec![Term::default(); self.terms + 1];
         dispatch!(level(), simd => for (child, moments) in [(a, &*left), (b, &*right)] {
             raise(simd, lanes, (self.nodes[child].circle, &moments[..self.terms]), (circle, own), &mut scratch);
@@ -175,8 +247,17 @@ impl Tree {
         Ok(())
     }
 
-    fn down<T: Send>(&self, node: usize, lanes: usize, mut local: Vec<Term>, scatter: &(impl Fn(usize, (Circle, &[Term]), &[(u32, u32)], &mut T) + Sync), outputs: &mut [T], progress: &Progress) -> Result<()> {
-        let (Node { circle, first_leaf, leaves, .. }, mut spare) = (self.nodes[node], local.clone());
+    fn down<T: Send>(
+        &self,
+        node: usize,
+        lanes: usize,
+        mut local: Vec<Term>,
+        scatter: &(impl Fn(usize, (Circle, &[Term]), &[(u32, u32)], &mut T) + Sync),
+        outputs: &mut [T],
+        progress: &Progress,
+    ) -> Result<()> {
+        let (Node { circle, first_leaf, leaves, .. }, mut spare) =
+            (self.nodes[node], local.clone());
         dispatch!(level(), simd => for &(other, image, order) in &self.lists[node].far {
             let (other, order) = (other as usize, usize::from(order));
             let source = (self.nodes[other].circle.shifted(self.images[image as usize]), &self.moments[other * self.terms..][..order]);
@@ -192,31 +273,70 @@ impl Tree {
             lower(simd, lanes, (circle, &local), (self.nodes[child].circle, into));
         });
         let (left, right) = outputs.split_at_mut(self.nodes[a].leaves);
-        both(leaves, || self.down(a, lanes, spare, scatter, left, progress), || self.down(b, lanes, other, scatter, right, progress))
+        both(
+            leaves,
+            || self.down(a, lanes, spare, scatter, left, progress),
+            || self.down(b, lanes, other, scatter, right, progress),
+        )
     }
 }
 
-fn both(size: usize, a: impl FnOnce() -> Result<()> + Send, b: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+fn both(
+    size: usize,
+    a: impl FnOnce() -> Result<()> + Send,
+    b: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
     let (a, b) = if size > PARALLEL { rayon::join(a, b) } else { (a(), b()) };
     a.and(b)
 }
 
 /// Builds the subtree over `points`, each a disk, its importance and its index.
-fn split(points: &mut [(Circle, f64, usize)], leaf: usize, first_leaf: usize, outer: f64, nodes: &mut [Node], progress: &Progress) -> Result<()> {
+fn split(
+    points: &mut [(Circle, f64, usize)],
+    leaf: usize,
+    first_leaf: usize,
+    outer: f64,
+    nodes: &mut [Node],
+    progress: &Progress,
+) -> Result<()> {
     progress.check()?;
-    let corner = |pick: fn(f64, f64) -> f64| points.iter().map(|p| p.0.center).fold(points[0].0.center, |a, b| Complex64::new(pick(a.re, b.re), pick(a.im, b.im)));
+    let corner = |pick: fn(f64, f64) -> f64| {
+        points
+            .iter()
+            .map(|p| p.0.center)
+            .fold(points[0].0.center, |a, b| Complex64::new(pick(a.re, b.re), pick(a.im, b.im)))
+    };
     let (low, high, leaves) = (corner(f64::min), corner(f64::max), points.len().div_ceil(leaf));
     let center = (low + high) / 2.0;
-    let radius = points.iter().map(|p| (p.0.center - center).norm_sqr().sqrt() + p.0.radius).fold(1e-3 * outer, f64::max);
+    let radius = points
+        .iter()
+        .map(|p| (p.0.center - center).norm_sqr().sqrt() + p.0.radius)
+        .fold(1e-3 * outer, f64::max);
     let importance = points.iter().map(|p| p.1).fold(0.0, f64::max);
-    nodes[0] = Node { circle: Circle { center, radius }, scale: 1.4 * radius * importance / (points.len() as f64).sqrt(), first_leaf, leaves };
+    nodes[0] = Node {
+        circle: Circle { center, radius },
+        scale: 1.4 * radius * importance / (points.len() as f64).sqrt(),
+        first_leaf,
+        leaves,
+    };
     if leaves == 1 {
         return Ok(());
     }
     let (half, wide) = (leaves / 2, high.re - low.re > high.im - low.im);
-    points.select_nth_unstable_by(half * leaf, |a, b| if wide { a.0.center.re.total_cmp(&b.0.center.re) } else { a.0.center.im.total_cmp(&b.0.center.im) });
-    let ((a, b), (left, right)) = (points.split_at_mut(half * leaf), nodes[1..].split_at_mut(2 * half - 1));
-    both(leaves, || split(a, leaf, first_leaf, radius, left, progress), || split(b, leaf, first_leaf + half, radius, right, progress))?;
+    points.select_nth_unstable_by(half * leaf, |a, b| {
+        if wide {
+            a.0.center.re.total_cmp(&b.0.center.re)
+        } else {
+            a.0.center.im.total_cmp(&b.0.center.im)
+        }
+    });
+    let ((a, b), (left, right)) =
+        (points.split_at_mut(half * leaf), nodes[1..].split_at_mut(2 * half - 1));
+    both(
+        leaves,
+        || split(a, leaf, first_leaf, radius, left, progress),
+        || split(b, leaf, first_leaf + half, radius, right, progress),
+    )?;
     nodes[0].scale = nodes[1].scale.max(nodes[2 * half].scale);
     Ok(())
 }
