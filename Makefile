@@ -6,13 +6,14 @@ export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 EXTRAS := plot
 test lint bench: EXTRAS := all
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test lint bench wheel
 
 demo: build
 	$(BIN)/mesostruct reproduce disks --out figures
 
 test: .venv/test.stamp build
 	cargo test --locked -p mesostruct
+	cargo run --locked -p mesostruct --example five_subjects
 	$(BIN)/pytest -n auto
 
 lint: .venv/lint.stamp .venv/test.stamp build
@@ -21,9 +22,15 @@ lint: .venv/lint.stamp .venv/test.stamp build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml mesostruct._core
 
 bench: .venv/bench.stamp build
 	$(BIN)/python benches/run.py
+
+wheel: .venv/tools.stamp
+	rm -rf dist
+	$(BIN)/maturin build --locked --release --out dist
+	$(BIN)/python scripts/check_install.py dist
 
 build: .venv/tools.stamp
 	$(BIN)/maturin develop --locked --release --extras $(EXTRAS)

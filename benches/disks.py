@@ -63,8 +63,8 @@ def many(n):
     table = ms.disks.rsa(n, 0.5, radii="uniform", rng=0)
     ours, memory = seconds(lambda: ms.disks.structural_sums(table)), peak_megabytes()
     ms.set_threads(2)
-    note = f"{ours / n * 1e6:.1f} µs a disk; two threads {
-        ours / seconds(lambda: ms.disks.structural_sums(table)):.2f}×"
+    two = seconds(lambda: ms.disks.structural_sums(table))
+    note = f"{ours / n * 1e6:.1f} µs a disk; two threads {ours / two:.2f}×"
     theirs = foreign("FMM2D_PYTHON", "fmm2d_call.py", n)
     yield Row(
         "`structural_sums`", f"{n:,} disks", ours, "one call of fmm2dpy", theirs, note, memory

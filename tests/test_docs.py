@@ -1,6 +1,7 @@
 """Every Python example in the manual runs. The examples of one page share their variables."""
 
 import re
+import runpy
 
 import pytest
 from support import ROOT
@@ -28,3 +29,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_is_current():
+    script = runpy.run_path(ROOT / "scripts/api_reference.py")
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"]()

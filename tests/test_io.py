@@ -94,8 +94,8 @@ def test_gsd_tilts_become_lengths(tmp_path):
     [("x y z", "1.5 1 2"), ("xu yu zu", "3.5 1 -2"), ("xs ys zs", "0.5 0.5 0.5")],
 )
 def test_dump_coordinates(columns, second, tmp_path):
-    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 3
-    1\n0 2 0\n0 4 0\n"
+    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n"
+    head += "0 3 1\n0 2 0\n0 4 0\n"
     (tmp_path / "a.dump").write_text(
         f"{head}ITEM: ATOMS id type {columns}\n2 7 {second}\n1 1 0 0 0\n" * 2
     )

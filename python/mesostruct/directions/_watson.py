@@ -18,7 +18,7 @@ from ._table import Columns, Directions, Unit, angles, axis_names, half_turn
 def components(
     director: ArrayLike, kappa: ArrayLike, shares: ArrayLike | None, half: float | None
 ) -> tuple[list[tuple[list[float], float]], Floats]:
-    """Each component's director and κ, and their shares. Directors are angles if `half` is given."""
+    """Each component's director, κ and share. Directors are angles if `half` is given."""
     directors = np.asarray(director, dtype=float)
     if half is not None:
         directors = np.column_stack([f(directors.ravel() * np.pi / half) for f in (np.cos, np.sin)])
@@ -155,5 +155,5 @@ def watson_mixture(
 
 
 def watson_fit(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
-    """The most likely Watson distribution, with κ of either sign: `watson_mixture` with one mode."""
+    """The most likely Watson law, with κ of either sign: `watson_mixture` with one mode."""
     return watson_mixture(table, modes=1, **columns).drop("component", "weight")

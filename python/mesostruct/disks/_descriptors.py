@@ -1,4 +1,4 @@
-"""The classical descriptors of a pattern of centres. Other arguments are as in `structural_sums`."""
+"""The classical descriptors of a pattern of centres. Arguments are as in `structural_sums`."""
 
 import numpy as np
 import polars as pl

@@ -80,7 +80,7 @@ def _table(circles: Floats, pixel_size: float) -> pl.DataFrame:
 
 
 def _foreground(image: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """The image less the level of the disks' outlines, with uneven lighting taken out; and a mask."""
+    """The evenly lit image less the level of the disks' outlines; and a mask."""
     from scipy import ndimage
 
     otsu, measure = (
@@ -172,7 +172,7 @@ def _distinct(circles: Floats) -> Floats:
 
 
 def cover(image: ArrayLike, share: float = 0.8, *, pixel_size: float = 1.0) -> pl.DataFrame:
-    """Disks inside the shape of a binary image, largest first and apart, that cover `share` of it."""
+    """Separate disks, largest first, that cover `share` of the shape in a binary image."""
     from scipy.ndimage import distance_transform_edt
 
     mask = np.pad(as_mask(image), 1)

@@ -71,7 +71,7 @@ def direction_histogram(
             "kappa": own["kappa"],
             "shares": own.get_column("weight", default=None),
         }
-        curve = watson_density(pl.DataFrame({"angle": grid}), angle="angle", unit="radians", **fit)  # type: ignore[arg-type]
+        curve = watson_density(pl.DataFrame({"angle": grid}), angle="angle", unit="radians", **fit)
         ax.plot(grid * half / np.pi, curve["density"], "k", linewidth=1.2)
         for mode in np.r_[modes, modes + np.pi][: ends * len(modes)]:
             ax.axvline(mode * half / np.pi, color="C3", linestyle="--", linewidth=1)

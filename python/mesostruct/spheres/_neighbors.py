@@ -8,7 +8,7 @@ from .._checks import positive, whole
 
 @dataclass(frozen=True)
 class Sann:
-    """The nearest whose solid angles fill the sphere (van Meel et al. 2012). It has no parameter."""
+    """The nearest whose solid angles fill the sphere (van Meel et al. 2012); no parameter."""
 
 
 @dataclass(frozen=True)

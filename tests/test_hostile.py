@@ -1,0 +1,139 @@
+"""Any table gets a finite answer or a ValueError from every feature function: no panic, no hang."""
+
+import sys
+
+import mesostruct as ms
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import python
+
+RODS = {"vector": ("u", "v")}
+
+
+def network(table):
+    ids = table["id"]
+    return ms.networks.Network(
+        table.drop("sample"),
+        pl.DataFrame(
+            {"u": pl.concat([ids, ids]), "v": pl.concat([ids.reverse(), ids.shift(1).fill_null(0)])}
+        ),
+    )
+
+
+def solid(table):
+    return table.with_columns(z="u", lz="lx")
+
+
+JOBS = {
+    **{
+        name: getattr(ms.disks, name)
+        for name in ["structural_sums", "irregularity", "summary", "pair_correlation", "structure_factor", "nearest_neighbors", "shrink_apart", "neighbor_radii"]
+    },
+    "conductivity": lambda t: ms.disks.conductivity(t, contrast=0.5),
+    "conductivity_series": lambda t: ms.disks.conductivity_series(t, contrast=0.5, order=3),
+    "merged": lambda t: ms.disks.irregularity(t, overlaps="merge"),
+    "from_window": lambda t: ms.disks.from_window(t, (9, 9)).select("x", "y", "kept_share"),
+    "z_scores": lambda t: ms.disks.z_scores(t, simulations=5, rng=0),
+    "random_walk": lambda t: ms.disks.random_walk(start=t, cycles=2, rng=0).select("x", "y"),
+    **{f"aggregates.{name}": getattr(ms.aggregates, name) for name in ("features", "growth_curve")},
+    "to_image": lambda t: pl.DataFrame({"pixels": ms.aggregates.to_image(t).sum()}),
+    **{
+        f"directions.{name}": lambda t, name=name: getattr(ms.directions, name)(t, **RODS)
+        for name in ["summary", "rayleigh", "bingham", "uniformity", "kuiper", "watson_u2", "gine", "ajne", "frame_properties", "directional_force", "complete_frame", "watson_mixture"]
+    },
+    "local_order": lambda t: ms.directions.local_order(t, radius=2, angle="u", unit="radians"),
+    **{
+        f"bond_order {rule}": lambda t, rule=rule: ms.spheres.bond_order(solid(t), neighbors=rule)
+        for rule in (ms.spheres.Sann(), ms.spheres.Voronoi(), ms.spheres.Cutoff(3))
+    },
+    "open spheres": lambda t: ms.spheres.summary(
+        solid(t).drop("lx", "ly", "lz"), box="open", neighbors=ms.spheres.Voronoi()
+    ),
+    "psi": ms.spheres.psi,
+    "networks.features": lambda t: ms.networks.features(ms.networks.split_crossings(network(t))),
+    "minimum": lambda t: pl.DataFrame(
+        ms.networks.loop_distances(ms.networks.loops(network(t), basis="minimum"), tolerance=0.1)
+    ),
+    "flow": lambda t: ms.networks.flow(network(t), pressures={0: 1}).edges,
+    "cluster": lambda t: ms.learn.cluster(t, n_clusters=1, columns=["x", "y"]),
+}
+
+
+@st.composite
+def tables(draw):
+    n, generator = (
+        draw(st.sampled_from([0, 1, 2, 3, 7])),
+        np.random.default_rng(draw(st.integers(0, 99))),
+    )
+    scale, kind = draw(
+        st.sampled_from(
+            [(1, pl.Float64)] * 2
+            + [(1e-300, pl.Float64), (1e300, pl.Float64), (1, pl.Float32), (1, pl.Int16)]
+        )
+    )
+    columns = {name: (generator.uniform(0, 9, n) * scale).tolist() for name in "xyuv"}
+    columns |= {"radius": [0.3 * scale] * n, "lx": [9.0 * scale] * n, "ly": [9.0 * scale] * n}
+    if n and draw(st.booleans()):
+        columns[draw(st.sampled_from(list(columns)))][0] = draw(
+            st.sampled_from([None, np.nan, np.inf, 0.0, -1.0, 1e300, 1e-300])
+        )
+    table = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64)).cast(
+        kind, strict=False
+    )
+    return table.with_columns(id=np.arange(n), sample=np.zeros(n, int))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", JOBS)
+@settings(max_examples=60)
+@given(table=tables())
+def test_a_finite_answer_or_a_clear_error(name, table):
+    try:
+        found = JOBS[name](table)
+    except ValueError as error:
+        message = str(error)
+    else:
+        message = "an answer, which is finite"
+        own = found.select(
+            column.name
+            for column in found
+            if column.dtype.is_float()
+            and (column.name not in table.columns or column.name == "radius")
+        )
+        assert all(column.is_finite().all() for column in own)
+    assert len(message) > 15
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_requests_past_the_limits_are_refused_without_memory():
+    code = """
+        import resource
+        ms.disks.rsa(9, 0.1)
+        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+        one = ms.disks.poisson(5)
+        for job in [
+            lambda: ms.disks.random_walk(10**12, 0.5),
+            lambda: ms.disks.rsa(100, 0.5, samples=10**10),
+            lambda: ms.disks.structural_sums(one, order=60),
+            lambda: ms.disks.structure_factor(one, k_max=1e9),
+            lambda: ms.disks.pair_correlation(one, bins=10**12),
+            lambda: ms.lattice.sums((1, 1), 10**10),
+            lambda: ms.aggregates.dla(10**10),
+            lambda: ms.aggregates.to_image(one, spacing=1e-7),
+            lambda: ms.networks.barw(size=(1e7, 1e7)),
+            lambda: ms.networks.loop_distances(pl.DataFrame({"x": [[0.0]] * 10**5, "y": [[0.0]] * 10**5})),
+            lambda: ms.directions.watson(10**11, 1),
+            lambda: ms.directions.harmonic_frame(10**11, 3),
+            lambda: ms.spheres.crystal("fcc", 5000),
+            lambda: ms.spheres.mackay(10**5),
+            lambda: ms.spheres.supraparticle(10**10, 0.5),
+        ]:
+            try:
+                job()
+            except ValueError:
+                print(end=".")
+    """
+    assert python(code, timeout=60) == "." * 15
