@@ -30,7 +30,16 @@ def solid(table):
 JOBS = {
     **{
         name: getattr(ms.disks, name)
-        for name in ["structural_sums", "irregularity", "summary", "pair_correlation", "structure_factor", "nearest_neighbors", "shrink_apart", "neighbor_radii"]
+        for name in [
+            "structural_sums",
+            "irregularity",
+            "summary",
+            "pair_correlation",
+            "structure_factor",
+            "nearest_neighbors",
+            "shrink_apart",
+            "neighbor_radii",
+        ]
     },
     "conductivity": lambda t: ms.disks.conductivity(t, contrast=0.5),
     "conductivity_series": lambda t: ms.disks.conductivity_series(t, contrast=0.5, order=3),
@@ -42,7 +51,20 @@ JOBS = {
     "to_image": lambda t: pl.DataFrame({"pixels": ms.aggregates.to_image(t).sum()}),
     **{
         f"directions.{name}": lambda t, name=name: getattr(ms.directions, name)(t, **RODS)
-        for name in ["summary", "rayleigh", "bingham", "uniformity", "kuiper", "watson_u2", "gine", "ajne", "frame_properties", "directional_force", "complete_frame", "watson_mixture"]
+        for name in [
+            "summary",
+            "rayleigh",
+            "bingham",
+            "uniformity",
+            "kuiper",
+            "watson_u2",
+            "gine",
+            "ajne",
+            "frame_properties",
+            "directional_force",
+            "complete_frame",
+            "watson_mixture",
+        ]
     },
     "local_order": lambda t: ms.directions.local_order(t, radius=2, angle="u", unit="radians"),
     **{
@@ -124,7 +146,7 @@ def test_requests_past_the_limits_are_refused_without_memory():
             lambda: ms.aggregates.dla(10**10),
             lambda: ms.aggregates.to_image(one, spacing=1e-7),
             lambda: ms.networks.barw(size=(1e7, 1e7)),
-            lambda: ms.networks.loop_distances(pl.DataFrame({"x": [[0.0]] * 10**5, "y": [[0.0]] * 10**5})),
+            lambda: ms.networks.loop_distances(pl.DataFrame(dict.fromkeys("xy", [[0.0]] * 10**5))),
             lambda: ms.directions.watson(10**11, 1),
             lambda: ms.directions.harmonic_frame(10**11, 3),
             lambda: ms.spheres.crystal("fcc", 5000),
