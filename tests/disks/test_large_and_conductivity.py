@@ -118,9 +118,20 @@ def test_the_series_approaches_the_converged_value():
     assert ms.disks.series_terms(4) == {(2, 2, 2, 2): 1, (3, 3, 2): -2, (2, 3, 3): -2, (4, 4): 3}
     table = ms.disks.square_array(4, 0.3)
     exact = tensors(table, contrast=0.7, tolerance=1e-10)[0, 0, 0]
-    assert ms.disks.conductivity_series(table, contrast=0.7, order=12)["lambda"][
-        0
-    ] == pytest.approx(exact, rel=1e-7)
+    series = [ms.disks.conductivity_series(table, contrast=0.7, order=q) for q in (4, 8, 12, 16)]
+    errors = np.abs(pl.concat([found["lambda"] for found in series]).to_numpy() / exact - 1)
+    assert (errors[1:] < errors[:-1] / 5).all()
+    assert errors[-1] < 1e-7
+
+
+@pytest.mark.parametrize("array", [ms.disks.square_array, ms.disks.hexagonal_array])
+@pytest.mark.parametrize("concentration", [0.1, 0.3, 0.5, 0.7])
+def test_the_error_is_honest_where_symmetry_removes_terms(array, concentration):
+    table = array(4, concentration)
+    exact = tensors(table, contrast=1, tolerance=1e-10)[0, 0, 0]
+    for tolerance in 10.0 ** -np.arange(2, 9):
+        found = ms.disks.conductivity(table, contrast=1, tolerance=tolerance)
+        assert abs(found["lambda_xx"][0] / exact - 1) <= found["error"][0] <= tolerance
 
 
 def test_the_mean_flux_is_the_conductivity(ax):

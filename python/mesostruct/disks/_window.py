@@ -66,12 +66,12 @@ def from_window(
         source = pl.col("source") if "source" in samples else pl.Series(owners[inside])
         rows = rows.with_columns(sample=numbers, source=source).sort("sample", maintain_order=True)
     windows = Samples(rows, "sample" if counts.prod() > 1 else by)
-    areas = (windows.column("radius") / sides.max()) ** 2
+    radii = windows.column("radius")
+    areas = (radii / radii.max()) ** 2
     with windows.running(True) as report:
         kept = _core.close_seams(windows.batch(["x", "y", "radius"], windows.edges(None)), report)
-    shares = np.add.reduceat(areas * kept, windows.offsets[:-1]) / np.add.reduceat(
-        areas, windows.offsets[:-1]
-    )
+    before, after = np.add.reduceat([areas, areas * kept], windows.offsets[:-1], axis=1)
+    shares = np.divide(after, before, out=np.ones(len(before)), where=before > 0)
     return windows.rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(
         windows.unsorted(kept)
     )

@@ -33,5 +33,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     networks::register(module)?;
     directions::register(module)?;
     spheres::register(module)?;
-    disks::register(module)
+    disks::register(module)?;
+    // PyO3 lists every name here, but none of them is public.
+    module.delattr("__all__")
 }

@@ -172,8 +172,8 @@ impl System {
     fn converge(&mut self, tolerance: f64, progress: &Progress) -> Result<Vec<Conductivity>> {
         let (mut found, mut changes) = (Vec::<Conductivity>::new(), [f64::INFINITY; LANES]);
         for (most, level) in LEVELS.into_iter().zip(0..) {
-            let terms =
-                self.induction.terms_for((0.1 * 0.05f64.powi(level)).max(tolerance / 300.0), most);
+            let left_out = (0.1 * 0.05f64.powi(level)).max(tolerance / 300.0);
+            let terms = self.induction.terms_for(left_out, most);
             let applied = self.refine(&terms);
             let alphas =
                 self.solve(&applied, tolerance / (30.0 * most as f64), &progress.share(0.0))?;
@@ -198,7 +198,9 @@ impl System {
                 Conductivity { tensor, error: change * ratio / (1.0 - ratio) + tolerance / 5.0 }
             };
             found = alphas.into_iter().enumerate().map(estimate).collect();
-            if level >= 2 && found.iter().all(|one| one.error <= tolerance) {
+            // Symmetry makes runs of terms vanish, so in an array a level may change nothing too early.
+            let enough = level >= 2 && left_out <= tolerance / 3.0;
+            if enough && found.iter().all(|one| one.error <= tolerance) {
                 progress.advance(1.0)?;
                 return Ok(found);
             }
