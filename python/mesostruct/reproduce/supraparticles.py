@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from .. import learn, plot, spheres
@@ -50,9 +51,9 @@ def run(study: Study) -> None:
 
 def _simulated(study: Study) -> None:
     size: dict[str, Any] = (
-        {"n": 150, "sweeps": 1000} if study.quick else {"n": 923, "sweeps": 100_000}
+        {"n": 150, "sweeps": 1000} if study.quick else {"n": 880, "sweeps": 300_000}
     )
-    table = spheres.supraparticle(packing_fraction=0.54, rng=study.rng, **size)
+    table = spheres.supraparticle(packing_fraction=0.55, rng=study.rng, **size)
     features = spheres.bond_order(table)
     clusters = learn.cluster(features, rng=study.rng)
     means = (
@@ -61,17 +62,14 @@ def _simulated(study: Study) -> None:
         .agg(pl.len(), pl.mean("neighbors", "q4", "q6", "w4", "w6"))
     )
     study.show(f"Clusters among {size['n']} compressed hard spheres", means.sort("cluster"))
+    table, points = table.with_columns(clusters["cluster"]), table["x", "y", "z"].to_numpy()
+    # In an icosahedron, each bond of the central sphere lies along a five-fold axis.
+    bonds = points - points[np.linalg.norm(points, axis=1).argmin()]
+    axis = tuple(bonds[np.linalg.norm(bonds, axis=1).argsort()[1]])
     with study.figure("supraparticles_simulated", 2, 2, (5, 4.2)) as grid:
-        plot.cut(table.with_columns(clusters["cluster"]), ax=grid[0, 0]).set_title(
-            "cut through the centre"
-        )
-        plot.cut(table.with_columns(clusters["cluster"]), offset=100, ax=grid[0, 1]).set_title(
-            "surface"
-        )
-        plot.embedding(clusters, ax=grid[1, 0])
+        for ax, offset in zip(grid.flat, (0, 2, 100), strict=False):
+            title = f"cut {offset} diameters from the centre" if offset < 100 else "surface"
+            plot.cut(table, normal=axis, offset=offset, ax=ax).set_title(title)
         plot.q4_q6(
-            features.with_columns(clusters["cluster"]),
-            averaged=False,
-            color="cluster",
-            ax=grid[1, 1],
+            features.with_columns(table["cluster"]), averaged=False, color="cluster", ax=grid[1, 1]
         )

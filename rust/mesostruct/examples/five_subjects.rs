@@ -30,7 +30,13 @@ fn main() -> Result<()> {
     println!("harmonic {}", Test::Uniformity.run(&rods, progress)?.harmonic);
 
     let droplet = spheres::supraparticle(&[0.5; 100], 0.5, Wall::Hard, 500, stream, progress)?;
-    let order = spheres::bond_order(&PeriodicBox::open(), &droplet.centers, Neighbors::Sann, &[6], progress)?;
+    let order = spheres::bond_order(
+        &PeriodicBox::open(),
+        &droplet.centers,
+        Neighbors::Sann,
+        &[6],
+        progress,
+    )?;
     println!("q6 of the first sphere {:.2}", order.values[0]);
     Ok(())
 }
