@@ -4,7 +4,8 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 
 EXTRAS := plot
-test lint bench: EXTRAS := all
+# Maturin would look for the extra `all`, which names this package, in a registry.
+test lint bench: EXTRAS := plot,image,graph,umap,autoencoder,particles,excel,dask
 
 .PHONY: build demo test lint bench wheel
 
