@@ -29,9 +29,19 @@ def training_features(rng):
                 yield ms.aggregates.features(young, keep="stickiness")
 
 
+def off_lattice_pictures(rng):
+    """Rounded to pixels, these look much like lattice clusters until they are large."""
+    for k in np.geomspace(0.004, 1, 160):
+        table = ms.aggregates.dla(5000, stickiness=k, lattice=False, rng=rng, progress=False)
+        for step in range(5):
+            young = table[: int(5000 / 1.6 ** (step + rng.random()))]
+            yield ms.aggregates.features(ms.aggregates.to_image(young))
+
+
 if __name__ == "__main__":
     features = pl.concat(training_features(np.random.default_rng(0)))
     calibration = Calibration.fit(features, features["stickiness"].to_numpy())
+    calibration.exclude(features, pl.concat(off_lattice_pictures(np.random.default_rng(2))))
     areas = growth_curves(15, STUDY_SIZES[-1], rng=1)["surface_area"].to_numpy()
     areas = areas.reshape(len(STUDY_STICKINESS), 15, len(STUDY_SIZES))
     np.savez_compressed(

@@ -67,7 +67,7 @@ def test_what_is_not_covered_is_refused(table, change, message):
 
 @pytest.mark.parametrize("k", [0.003, 0.05, 1])
 def test_other_models_are_refused(k):
-    off = ms.aggregates.dla(15_000, stickiness=k, lattice=False, rng=0)
+    off = ms.aggregates.dla(4000, stickiness=k, lattice=False, rng=0)
     for other in (
         off[:600],
         ms.aggregates.to_image(off),

@@ -79,6 +79,8 @@ class Calibration:
     typical: Floats
     scatter: Floats
     whitening: Floats
+    rival: Floats
+    leeway: Floats
 
     @classmethod
     def fit(cls, features: pl.DataFrame, stickiness: Floats) -> Self:
@@ -112,13 +114,26 @@ class Calibration:
         self.whitening /= (1.05 + 300 / len(n)) * np.linalg.norm(
             deviations @ self.whitening, axis=1
         ).max()
+        self.rival, self.leeway = np.zeros_like(self.typical), np.zeros(place.shape[1])
         return self
+
+    def exclude(self, own: pl.DataFrame, other: pl.DataFrame) -> None:
+        """Learn to tell the features of an `other` model from its `own`.
+
+        A test in the one direction where that model lies is far sharper than one in all.
+        """
+        rim, guess, unlike = self._locate(other)
+        unlike /= np.linalg.norm(unlike, axis=1, keepdims=True)
+        self.rival[:] = np.linalg.lstsq(self._place(rim, guess), unlike, rcond=1e-3)[0]
+        rim, guess, unlike = self._locate(own)
+        lean, place = self._lean(rim, guess, unlike), self._place(rim, guess)
+        self.leeway = self._spread_model(rim, guess, lean)
+        self.leeway[0] += np.log((lean / np.exp(place @ self.leeway)).max())
 
     def predict(self, features: pl.DataFrame) -> Estimate:
         """The estimate for each cluster."""
-        rim, shapes = _shapes(features)
-        guess = self._design(rim, shapes) @ self.coefficients
-        noise = np.exp(self._place(rim, guess) @ self.noise)
+        rim, guess, unlike = self._locate(features)
+        noise, leeway = np.exp(self._place(rim, guess) @ np.c_[self.noise, self.leeway]).T
         offset = resolution(features["n"].to_numpy())
 
         def stickiness(deviations: float) -> Floats:
@@ -132,9 +147,20 @@ class Calibration:
             best,
             np.clip(low, 0, best),
             np.clip(high, best, 1),
-            np.linalg.norm(self._deviations(rim, guess, shapes) @ self.whitening, axis=1),
+            np.maximum(np.linalg.norm(unlike, axis=1), self._lean(rim, guess, unlike) / leeway),
             (stickiness(8) > least / 2) & (stickiness(-8) < most * 1.5),
         )
+
+    def _locate(self, features: pl.DataFrame) -> tuple[Floats, Floats, Floats]:
+        """Rim shares, guesses, and whitened deviations from what is typical of those."""
+        rim, shapes = _shapes(features)
+        guess = self._design(rim, shapes) @ self.coefficients
+        return rim, guess, self._deviations(rim, guess, shapes) @ self.whitening
+
+    def _lean(self, rim: Floats, guess: Floats, unlike: Floats) -> Floats:
+        """The part of each deviation that points to the excluded model."""
+        towards = self._place(rim, guess) @ self.rival
+        return np.asarray((unlike * towards).sum(1) / (np.linalg.norm(towards, axis=1) + 1e-12))
 
     def _terms(self, values: Floats, bounds: Floats, rim: Floats, degrees: Floats) -> Floats:
         """Chebyshev products in `values` and size, which stay level outside the calibration."""
