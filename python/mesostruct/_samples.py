@@ -146,6 +146,11 @@ class Samples:
         """3 if the objects have a `z`, and otherwise 2."""
         return 3 if "z" in self else 2
 
+    @property
+    def owners(self) -> Ints:
+        """For each object, sample by sample, the position of its sample."""
+        return np.arange(len(self)).repeat(self.sizes)
+
     def series(self, name: str) -> pl.Series:
         """A column as it is, with a value for each row of the table."""
         if name not in self:
@@ -187,7 +192,7 @@ class Samples:
 
     def spread(self, values: pl.Series) -> pl.Series:
         """Per-sample `values`, one for each row of the table."""
-        return values.gather(self.unsorted(np.repeat(np.arange(len(self)), self.sizes)))
+        return values.gather(self.unsorted(self.owners))
 
     def unsorted(self, values: NDArray[Any]) -> NDArray[Any]:
         """The inverse of `sorted`, along the last axis."""

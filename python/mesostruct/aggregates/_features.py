@@ -87,7 +87,7 @@ def growth_curve(
     arrival = samples.column("id")
     columns = [samples.column("x"), samples.column("y")]
     if np.count_nonzero(np.delete(np.diff(arrival), samples.offsets[1:-1] - 1) < 0):
-        order = np.lexsort((arrival, np.repeat(np.arange(len(samples)), samples.sizes)))
+        order = np.lexsort((arrival, samples.owners))
         columns = [column[order] for column in columns]
         samples.order = samples.sorted(np.arange(len(order)))[order]
     with samples.running(progress) as report:

@@ -50,7 +50,7 @@ def from_window(
         )
     places = (np.column_stack([samples.column(name) for name in "xy"]) - corners[:2]) / sides
     inside = ((places >= 0) & (places <= counts)).all(1)
-    owners = np.arange(len(samples)).repeat(samples.sizes)
+    owners = samples.owners
     if (empty := np.setdiff1d(owners, owners[inside])).size:
         raise ValueError(
             f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}"

@@ -98,9 +98,7 @@ def concat(networks: Mapping[Any, Network] | Iterable[Network]) -> Network:
     parts = [
         tables_of(n) for n in (networks.values() if isinstance(networks, Mapping) else networks)
     ]
-    numbered = [
-        p.samples.rows.with_columns(sample=np.arange(len(p)).repeat(p.samples.sizes)) for p in parts
-    ]
+    numbered = [p.samples.rows.with_columns(sample=p.samples.owners) for p in parts]
     labelled = dict(zip(networks, numbered, strict=True)) if isinstance(networks, Mapping) else None
     nodes = _reshape.concat(labelled or numbered)
     edges = pl.concat([part.edges for part in parts], how="diagonal_relaxed")

@@ -173,7 +173,7 @@ def _within_species(
     if (missing := samples.sorted(samples.series("species").is_null().to_numpy())).any():
         raise samples.refuse(int(missing.argmax()), "has no species: fill or drop that row")
     kinds = np.unique(samples.sorted(codes([samples.series("species")])), return_inverse=True)[1]
-    owners = np.arange(len(samples)).repeat(samples.sizes)
+    owners = samples.owners
     offsets, moved = _core.group(owners * (kinds.max() + 1) + kinds)
     order = np.arange(len(kinds)) if moved is None else moved
     owners = owners[order[offsets[:-1]]]
