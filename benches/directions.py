@@ -25,12 +25,10 @@ def tests(samples, n):
 
 def numpy_em(x, modes):
     """One start, from the first three rows, to the same tolerance as ours."""
-    axes, kappa, weights, before = (
-        x[:modes],
-        np.full(modes, 5.0),
-        np.full(modes, 1 / modes),
-        -np.inf,
-    )
+    axes = x[:modes]
+    kappa = np.full(modes, 5.0)
+    weights = np.full(modes, 1 / modes)
+    before = -np.inf
     while True:
         terms = np.exp(kappa * (x @ axes.T) ** 2) * (weights / special.hyp1f1(0.5, 1, kappa))
         totals = terms.sum(1)

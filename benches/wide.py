@@ -27,10 +27,8 @@ def row(name, size, job, table=None):
 
 def functions(n):
     disks, cluster = ms.disks.rsa(n, 0.4, rng=0), ms.aggregates.dla(n, rng=0)
-    rods, spheres = (
-        ms.directions.watson(n, 3, rng=0),
-        ms.spheres.crystal("fcc", round((n / 4) ** (1 / 3)), noise=0.05, rng=0),
-    )
+    rods = ms.directions.watson(n, 3, rng=0)
+    spheres = ms.spheres.crystal("fcc", round((n / 4) ** (1 / 3)), noise=0.05, rng=0)
     network = ms.networks.barw(size=(2.6 * n**0.5,) * 2, min_nodes=n // 4, rng=0)
     loops, placed = ms.networks.loops(network), disks.with_columns(angle=pl.col("id"))
     jobs = {

@@ -31,11 +31,11 @@ def training_features(rng):
 
 def off_lattice_pictures(rng):
     """Rounded to pixels, these look much like lattice clusters until they are large."""
-    for k in np.geomspace(0.004, 1, 160):
+    for k in np.geomspace(0.001, 1, 800):
         table = ms.aggregates.dla(5000, stickiness=k, lattice=False, rng=rng, progress=False)
         for step in range(5):
             young = table[: int(5000 / 1.6 ** (step + rng.random()))]
-            yield ms.aggregates.features(ms.aggregates.to_image(young))
+            yield ms.aggregates.features(ms.aggregates.to_image(young)).with_columns(stickiness=k)
 
 
 if __name__ == "__main__":

@@ -86,10 +86,8 @@ JOBS = {
 
 @st.composite
 def tables(draw):
-    n, generator = (
-        draw(st.sampled_from([0, 1, 2, 3, 7])),
-        np.random.default_rng(draw(st.integers(0, 99))),
-    )
+    n = draw(st.sampled_from([0, 1, 2, 3, 7]))
+    generator = np.random.default_rng(draw(st.integers(0, 99)))
     scale, kind = draw(
         st.sampled_from(
             [(1, pl.Float64)] * 2

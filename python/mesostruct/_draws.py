@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ._box import box_columns
 from ._checks import whole
+from ._frames import frame_of
 from ._runtime import Report, running
 from ._types import Floats, Ints, Rng
 
@@ -63,7 +64,7 @@ def generated(
     rows = len(next(iter(columns.values())))
     size = rows // len(numbers)
     box = {} if edges is None else box_columns(edges)
-    return pl.DataFrame(
+    return frame_of(
         {
             "sample": np.repeat(numbers, size),
             "id": np.tile(np.arange(size, dtype=np.int64), len(numbers)),

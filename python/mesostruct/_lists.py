@@ -6,17 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ._stretches import offsets_of
 from ._types import Floats, Ints
-
-
-def offsets_of(counts: NDArray[Any]) -> Ints:
-    """Where each of these stretches begins, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-
-
-def places(counts: Ints) -> Ints:
-    """Each item's place in its own stretch."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def as_lists(counts: Ints, values: NDArray[Any]) -> pl.Series:

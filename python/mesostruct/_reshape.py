@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from ._box import BOX_COLUMNS
-from ._samples import Samples, as_frame, codes, nested_column
+from ._frames import as_frame, codes, nested_column
+from ._samples import Samples
 from ._types import Names, Table
 
 OBJECTS = "objects"

@@ -1,9 +1,8 @@
 """A user's table, sorted into samples. Every feature function starts and ends here."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -12,66 +11,21 @@ from numpy.typing import NDArray
 from . import _core
 from ._box import BOX_COLUMNS, BoxLike, edges_of
 from ._checks import listed, suggestion
-from ._lists import offsets_of
+from ._frames import codes, filled, floats, frame_of, nested_column, not_finite, repeated
 from ._runtime import Report, running
+from ._stretches import inverse, offsets_of, owners_of
 from ._types import Floats, Ints, Names, Table
 
-_EMPTY = "the table is empty: it needs at least one row"
 CARRIED = ("label", "source")
 
 Batch: TypeAlias = tuple[Ints, list[Floats], Floats]
-
-
-def is_table(value: object) -> bool:
-    """Whether `value` is a table of any kind, and not an array."""
-    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "columns")
-
-
-def as_frame(table: Table) -> pl.DataFrame:
-    """Any kind of table as a Polars DataFrame."""
-    if isinstance(table, pl.DataFrame):
-        return table
-    if isinstance(table, pl.LazyFrame):
-        return table.collect()
-    if "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame):
-        # Through NumPy, since polars.from_pandas needs PyArrow for strings.
-        arrays = {str(name): column.to_numpy() for name, column in table.items()}
-        return pl.DataFrame(
-            pl.Series(name, array)
-            if array.dtype != object
-            else pl.Series(name, table[name].to_numpy(na_value=None).tolist(), strict=False)
-            for name, array in arrays.items()
-        )
-    raise ValueError(
-        f"the table is a {type(table).__name__}, but must be a Polars or pandas DataFrame"
-    )
-
-
-def nested_column(table: pl.DataFrame) -> str | None:
-    """The column that holds each sample's objects, if the table is nested."""
-    lists = ((name, kind) for name, kind in table.schema.items() if isinstance(kind, pl.List))
-    return next((name for name, kind in lists if kind.inner == pl.Struct), None)
-
-
-def codes(columns: Sequence[pl.Series]) -> Ints:
-    """Integers that are equal where the rows of `columns` are."""
-    first = columns[0]
-    if len(columns) == 1 and first.dtype == pl.String:
-        first = first.cast(pl.Categorical)
-    if len(columns) == 1 and first.to_physical().dtype.is_integer() and not first.has_nulls():
-        return np.ascontiguousarray(first.to_physical().to_numpy(), dtype=np.int64)
-    runs = pl.DataFrame(columns).to_struct().rle().struct
-    ranks = runs["value"].rank("dense").to_numpy().astype(np.int64)
-    return np.repeat(ranks, runs["len"].to_numpy())
 
 
 class Samples:
     """The rows of a flat or nested table, grouped by the key columns `by`."""
 
     def __init__(self, table: Table, by: Names | None = None, keep: Names | None = ()) -> None:
-        frame = as_frame(table)
-        if frame.is_empty():
-            raise ValueError(_EMPTY)
+        frame = filled(table)
         self.by = listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
         self.keep = listed(keep)
         self.order: Ints | None = None
@@ -81,21 +35,8 @@ class Samples:
             self._open(frame, objects)
         else:
             self._group()
-        self.sizes: Ints = np.diff(self.offsets)
+        self.sizes: Ints = self.offsets[1:] - self.offsets[:-1]
         self._check_ids()
-
-    @classmethod
-    def of_rows(cls, frame: pl.DataFrame) -> Self:
-        """Any table as one sample of its rows, for checked access to its columns."""
-        if frame.is_empty():
-            raise ValueError(_EMPTY)
-        self = cls(pl.DataFrame({"row": [0]}))
-        self.rows, self.offsets, self.sizes = (
-            frame,
-            np.array([0, len(frame)]),
-            np.array([len(frame)]),
-        )
-        return self
 
     def _open(self, frame: pl.DataFrame, objects: str) -> None:
         self._outer = frame.drop(objects)
@@ -149,7 +90,18 @@ class Samples:
     @property
     def owners(self) -> Ints:
         """For each object, sample by sample, the position of its sample."""
-        return np.arange(len(self)).repeat(self.sizes)
+        return owners_of(self.sizes)
+
+    @property
+    def positions(self) -> Ints:
+        """For each object, sample by sample, its row in the table."""
+        return np.arange(self.rows.height) if self.order is None else self.order
+
+    def sort_by(self, name: str) -> None:
+        """Order the objects of each sample by a numeric column."""
+        values = self.column(name)
+        if (np.delete(np.diff(values), self.offsets[1:-1] - 1) < 0).any():
+            self.order = self.positions[np.lexsort((values, self.owners))]
 
     def series(self, name: str) -> pl.Series:
         """A column as it is, with a value for each row of the table."""
@@ -192,6 +144,8 @@ class Samples:
 
     def spread(self, values: pl.Series) -> pl.Series:
         """Per-sample `values`, one for each row of the table."""
+        if self.order is None:
+            return repeated(values, self.sizes)
         return values.gather(self.unsorted(self.owners))
 
     def unsorted(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -204,17 +158,14 @@ class Samples:
         values = self.sorted(floats(series))
         if not np.isfinite(values).all():
             at = int(np.isfinite(values).argmin())
-            value = series[self._row_at(at)]
-            raise self.refuse(
-                at,
-                f"has {name} = {'null' if value is None else value}, but needs a finite number: "
-                "fill or drop that row",
-            )
+            raise self.refuse(at, not_finite(series, self._row_at(at)))
         return values
 
     def _firsts(self, name: str) -> pl.Series:
         if name in self._outer.columns:
             return self._outer[name]
+        if len(self) == 1:
+            return self.series(name).slice(self._row_at(0), 1)
         starts = self.offsets[:-1]
         return self.series(name).gather(starts if self.order is None else self.order[starts])
 
@@ -224,7 +175,10 @@ class Samples:
             return None
         series = self.series(name)
         plain = series.dtype.is_numeric() and not series.has_nulls()
-        values = self.sorted(series.to_numpy() if plain else codes([series]))
+        values = series.to_numpy() if plain else codes([series])
+        if (values == values[0]).all():
+            return None
+        values = self.sorted(values)
         changes = values[1:] != values[:-1]
         changes[self.offsets[1:-1] - 1] = False
         if plain and changes.any():
@@ -284,43 +238,23 @@ class Samples:
         """One row for each sample, or `counts` of them: its keys, then `features`."""
         keys = self.key_columns()
         if counts is not None:
-            keys = [key.gather(np.repeat(np.arange(len(self)), counts)) for key in keys]
+            keys = [repeated(key, counts) for key in keys]
         return _beside(keys, features)
 
     def object_frame(self, features: Mapping[str, NDArray[Any]]) -> pl.DataFrame:
         """One row for each row of the table: its keys, then the sorted `features`."""
         names = self.by + [name for name in ("id", *CARRIED) if name in self] + self.keep
         places = slice(None) if self.order is None else inverse(self.order)
-        columns = {
-            name: pl.Series(values[places], nan_to_null=True) for name, values in features.items()
-        }
+        columns = frame_of({name: row[places] for name, row in features.items()}, nan_to_null=True)
         return _beside([self.series(name) for name in listed(names)], columns)
 
 
-def inverse(order: Ints) -> Ints:
-    """The permutation that undoes `order`."""
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
-
-
-def wide(names: Sequence[str], values: Floats) -> pl.DataFrame:
-    """A frame whose columns are the rows of `values`, without a copy."""
-    return pl.DataFrame(values.T, schema=list(names), orient="row")
-
-
 def _beside(keys: list[pl.Series], features: Mapping[str, Any] | pl.DataFrame) -> pl.DataFrame:
-    frame = features if isinstance(features, pl.DataFrame) else pl.DataFrame(dict(features))
-    if clash := set(frame.columns).intersection(key.name for key in keys):
-        raise ValueError(f"the column {clash.pop()!r} has the name of a feature: rename it")
-    return pl.DataFrame(keys).hstack(frame) if keys else frame
-
-
-def floats(series: pl.Series) -> Floats:
-    """A numeric column in double precision, with NaN for null."""
-    if not (series.dtype.is_numeric() or series.dtype == pl.Null):
-        raise ValueError(
-            f"the column {series.name!r} holds {series.dtype} such as {series[0]!r}, "
-            "but must hold numbers"
-        )
-    return (series if series.dtype == pl.Float64 else series.cast(pl.Float64)).to_numpy()
+    frame = features.clone() if isinstance(features, pl.DataFrame) else frame_of(features)
+    if not frame.width:
+        return pl.DataFrame(keys)
+    for place, key in enumerate(keys):
+        if frame.get_column(key.name, default=None) is not None:
+            raise ValueError(f"the column {key.name!r} has the name of a feature: rename it")
+        frame.insert_column(place, key)
+    return frame

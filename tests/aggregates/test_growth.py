@@ -96,10 +96,8 @@ def test_bad_stickiness(k):
 
 def test_features_agree_with_convolutions():
     table = ms.aggregates.dla(3000, stickiness=0.1, rng=1)
-    image, row = (
-        ms.aggregates.to_image(table, margin=0),
-        ms.aggregates.features(table).row(0, named=True),
-    )
+    image = ms.aggregates.to_image(table, margin=0)
+    row = ms.aggregates.features(table).row(0, named=True)
     padded = np.pad(image, 40)
 
     def mass(side):

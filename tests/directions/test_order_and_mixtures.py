@@ -40,10 +40,8 @@ def test_local_order():
     table = pl.DataFrame({"x": x, "y": y, "angle": angle})
     z = (x + 1j * y)[:, None] - (x + 1j * y)
     for box, offsets in (("open", z), ((1, 1), z - z.round())):
-        found, near = (
-            ms.directions.local_order(table, radius=0.2, box=box, angle="angle", unit="radians"),
-            np.abs(offsets) < 0.2,
-        )
+        found = ms.directions.local_order(table, radius=0.2, box=box, angle="angle", unit="radians")
+        near = np.abs(offsets) < 0.2
         np.testing.assert_allclose(
             found, np.c_[np.abs(near @ np.exp(2j * angle)) / near.sum(1), near.sum(1) - 1]
         )
@@ -64,10 +62,8 @@ def test_frames_are_tight(n, d):
         ms.directions.tight_frame(n, d, rng=0),
         completed,
     ):
-        x, row = (
-            frame[names(frame)].to_numpy(),
-            ms.directions.frame_properties(frame, vector=names(frame)).row(0, named=True),
-        )
+        x = frame[names(frame)].to_numpy()
+        row = ms.directions.frame_properties(frame, vector=names(frame)).row(0, named=True)
         np.testing.assert_allclose(x.T @ x, np.eye(d) * len(x) / d, atol=1e-10)
         assert (row["tight"], row["lower_bound"], row["frame_potential"]) == pytest.approx(
             (True, len(x) / d, 1 / d)

@@ -60,11 +60,9 @@ def test_the_fewest_are_dropped():
 @pytest.mark.parametrize("radii", ["identical", "normal"])
 def test_touching_disks_in_a_noisy_image(sign, radii):
     table = ms.disks.random_walk(200, 0.6, radii=radii, step="edges", box=(500, 500), rng=0)
-    true, (rows, columns), image = (
-        table["x", "y", "radius"].to_numpy(),
-        np.mgrid[:500, :500],
-        np.zeros((500, 500)),
-    )
+    true = table["x", "y", "radius"].to_numpy()
+    rows, columns = np.mgrid[:500, :500]
+    image = np.zeros((500, 500))
     for x, y, radius in true:
         image += np.clip(
             radius + 0.5 - np.hypot((columns - x + 250) % 500 - 250, (rows - y + 250) % 500 - 250),

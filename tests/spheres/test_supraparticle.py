@@ -46,11 +46,9 @@ def test_the_radial_density_is_that_of_metropolis(soft):
 )
 def test_spheres_stay_apart_and_inside(n, fraction, ratio):
     table = ms.spheres.supraparticle(n, fraction, size_ratio=ratio, sweeps=500, rng=0)
-    points, radii, container = (
-        table["x", "y", "z"].to_numpy(),
-        table["radius"].to_numpy(),
-        table["container_radius"][0],
-    )
+    points = table["x", "y", "z"].to_numpy()
+    radii = table["radius"].to_numpy()
+    container = table["container_radius"][0]
     assert (radii**3).sum() / container**3 == pytest.approx(fraction)
     assert (np.linalg.norm(points, axis=1) + radii <= container).all()
     assert (pdist(points) >= (radii + radii[:, None])[np.triu_indices(n, 1)]).all()

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from .._types import Floats
 from ._features import DENSITIES, NEIGHBORS
 
-COVERAGE = 0.9
+# The ends of a 90% interval.
+_TAILS = (0.05, 0.95)
 
 
 class Estimate(NamedTuple):
@@ -81,6 +82,8 @@ class Calibration:
     whitening: Floats
     rival: Floats
     leeway: Floats
+    midway: Floats
+    rival_bounds: Floats
 
     @classmethod
     def fit(cls, features: pl.DataFrame, stickiness: Floats) -> Self:
@@ -101,8 +104,7 @@ class Calibration:
             self.coefficients, guess = _ridge(design, truth, weights)
             self.noise = self._spread_model(rim, guess, truth - guess)
             weights = np.exp(-self._place(rim, guess) @ self.noise)
-        tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
-        self.quantiles = np.quantile((truth - guess) * weights, tails, method="weibull")
+        self.quantiles = np.quantile((truth - guess) * weights, _TAILS, method="weibull")
 
         place = self._place(rim, guess)
         self.typical = np.linalg.lstsq(place * weights[:, None], shapes * weights[:, None])[0]
@@ -115,16 +117,24 @@ class Calibration:
             deviations @ self.whitening, axis=1
         ).max()
         self.rival, self.leeway = np.zeros_like(self.typical), np.zeros(place.shape[1])
+        self.midway, self.rival_bounds = np.zeros(place.shape[1]), np.zeros((place.shape[1], 2))
         return self
 
     def exclude(self, own: pl.DataFrame, other: pl.DataFrame) -> None:
-        """Learn to tell the features of an `other` model from its `own`.
+        """Learn to tell the features of an `other` model, with its `stickiness`, from its `own`.
 
-        A test in the one direction where that model lies is far sharper than one in all.
+        A test in the one direction where that model lies is far sharper than one in all. Small
+        clusters of the two overlap, so it also learns what their k would be under the other.
         """
         rim, guess, unlike = self._locate(other)
-        unlike /= np.linalg.norm(unlike, axis=1, keepdims=True)
-        self.rival[:] = np.linalg.lstsq(self._place(rim, guess), unlike, rcond=1e-3)[0]
+        solve = np.linalg.pinv(place := self._place(rim, guess), rcond=1e-3)
+        self.rival = solve @ (unlike / np.linalg.norm(unlike, axis=1, keepdims=True))
+        self.midway = solve @ self._lean(rim, guess, unlike) / 2
+        miss = np.log(other["stickiness"].to_numpy() + resolution(rim**-3)) - guess
+        residuals = (miss - place @ (solve @ miss)) * rim**-1.5
+        tails = np.outer(rim**1.5, np.quantile(residuals, _TAILS))
+        self.rival_bounds = solve @ (miss[:, None] + tails)
+
         rim, guess, unlike = self._locate(own)
         lean, place = self._lean(rim, guess, unlike), self._place(rim, guess)
         self.leeway = self._spread_model(rim, guess, lean)
@@ -133,13 +143,17 @@ class Calibration:
     def predict(self, features: pl.DataFrame) -> Estimate:
         """The estimate for each cluster."""
         rim, guess, unlike = self._locate(features)
-        noise, leeway = np.exp(self._place(rim, guess) @ np.c_[self.noise, self.leeway]).T
+        place, lean = self._place(rim, guess), self._lean(rim, guess, unlike)
+        noise, leeway = np.exp(place @ self.noise), np.exp(place @ self.leeway)
         offset = resolution(features["n"].to_numpy())
 
-        def stickiness(deviations: float) -> Floats:
-            return np.asarray(np.exp(np.minimum(guess + deviations * noise, 1)) - offset)
+        def stickiness(change: Floats | float) -> Floats:
+            return np.asarray(np.exp(np.minimum(guess + change, 1)) - offset)
 
-        low, high = map(stickiness, self.quantiles)
+        # A cluster that is nearer to the excluded model gets an interval that holds under both.
+        rival = place @ self.rival_bounds * (lean > place @ self.midway)[:, None]
+        low = stickiness(np.minimum(self.quantiles[0] * noise, rival[:, 0]))
+        high = stickiness(np.maximum(self.quantiles[1] * noise, rival[:, 1]))
         least, most = self.chances
         # Noise may put a small k below 0, or a large one above 1.
         best = np.clip(stickiness(0), least / 2, 1)
@@ -147,8 +161,8 @@ class Calibration:
             best,
             np.clip(low, 0, best),
             np.clip(high, best, 1),
-            np.maximum(np.linalg.norm(unlike, axis=1), self._lean(rim, guess, unlike) / leeway),
-            (stickiness(8) > least / 2) & (stickiness(-8) < most * 1.5),
+            np.maximum(np.linalg.norm(unlike, axis=1), lean / leeway),
+            (stickiness(8 * noise) > least / 2) & (stickiness(-8 * noise) < most * 1.5),
         )
 
     def _locate(self, features: pl.DataFrame) -> tuple[Floats, Floats, Floats]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._checks import whole
+from .._frames import frame_of
 from .._samples import Samples
 from .._types import Names, Table
 from ._images import Aggregates, read, spacings
@@ -84,19 +85,14 @@ def growth_curve(
     There is a row after `every` particles, and after the last. `id` gives the order of arrival.
     """
     samples = Samples(table, by, keep)
-    arrival = samples.column("id")
-    columns = [samples.column("x"), samples.column("y")]
-    if np.count_nonzero(np.delete(np.diff(arrival), samples.offsets[1:-1] - 1) < 0):
-        order = np.lexsort((arrival, samples.owners))
-        columns = [column[order] for column in columns]
-        samples.order = samples.sorted(np.arange(len(order)))[order]
+    samples.sort_by("id")
     with samples.running(progress) as report:
         counts, values = _core.growth_curves(
-            samples.batch(columns), spacings(samples, spacing), whole("every", every), report
+            samples.batch("xy"), spacings(samples, spacing), whole("every", every), report
         )
     return samples.frame(_typed(["n", *_NAMES[:2]], list(values)), counts)
 
 
 def _typed(names: list[str], columns: list[NDArray[Any]]) -> pl.DataFrame:
     pairs = zip(names, columns, strict=True)
-    return pl.DataFrame({name: values.astype(_WHOLE.get(name, float)) for name, values in pairs})
+    return frame_of({name: values.astype(_WHOLE.get(name, float)) for name, values in pairs})

@@ -7,9 +7,11 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from .._checks import positive, whole
+from .._frames import is_table
 from .._image import MAX_PIXELS, as_mask
 from .._reshape import one_sample
-from .._samples import Samples, is_table
+from .._samples import Samples
+from .._stretches import sums
 from .._types import Floats, Names, Table
 
 Aggregates: TypeAlias = "Table | ArrayLike"
@@ -43,7 +45,7 @@ def to_image(
 
 def read(table: Aggregates, by: Names | None, keep: Names) -> Samples:
     """The samples of a table, or the one of an image."""
-    return Samples(table if is_table(table) else from_image(table), by, keep)  # type: ignore[arg-type]
+    return Samples(table if is_table(table) else from_image(table), by, keep)
 
 
 def spacings(samples: Samples, spacing: float | None) -> Floats:
@@ -52,5 +54,5 @@ def spacings(samples: Samples, spacing: float | None) -> Floats:
         return np.full(len(samples), positive("spacing", spacing))
     if "radius" not in samples:
         return np.ones(len(samples))
-    diameters = 2 * np.add.reduceat(samples.column("radius"), samples.offsets[:-1]) / samples.sizes
+    diameters = 2 * sums(samples.column("radius"), samples.sizes) / samples.sizes
     return np.where(diameters > 0, diameters, 1.0)

@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from numpy.polynomial import Polynomial
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._checks import one_of, whole
+from .._frames import as_frame, is_table, numbers
 from .._image import as_mask
-from .._samples import Samples, as_frame, is_table
+from .._samples import Samples
 from .._types import Floats, Names, Table
 from ._calibration import Calibration, Estimate
 from ._features import measure
@@ -83,8 +84,8 @@ def surface_fit(
     `curves` comes from `growth_curve(..., keep="stickiness")`, and is averaged over runs. Given
     `n`, only the sizes in the `window` up to it count; otherwise the fit is global.
     """
-    rows = Samples.of_rows(as_frame(curves))
-    sizes, chances, areas = map(rows.column, ("n", "stickiness", "surface_area"))
+    rows = as_frame(curves)
+    sizes, chances, areas = (numbers(rows, name) for name in ("n", "stickiness", "surface_area"))
     inside = slice(None) if n is None else (sizes <= n) & (sizes > n - whole("window", window))
     pairs, groups = np.unique(np.c_[sizes, chances][inside], axis=0, return_inverse=True)
     if len(set(pairs[:, 1])) <= whole("degree", degree, 1, 10):
@@ -139,9 +140,9 @@ def _by_cubic(found: pl.DataFrame, local: bool) -> Floats:
     return np.exp(np.minimum(estimates, 0))
 
 
-def _reduced(image: Aggregates) -> NDArray[np.bool_]:
+def _reduced(image: ArrayLike) -> NDArray[np.bool_]:
     """The image with each block of pixels that an enlargement made as one pixel again."""
-    mask = as_mask(image)  # type: ignore[arg-type]
+    mask = as_mask(image)
     for _ in range(2):
         changes = np.flatnonzero((mask[1:] != mask[:-1]).any(axis=1))
         factor = max(int(np.gcd.reduce(np.diff(changes))), 1) if len(changes) > 8 else 1

@@ -76,10 +76,8 @@ def simulate(options: Namespace) -> None:
 def _load(path: Path, subject: str, options: Namespace) -> Any:
     """A file as a table or a network of this subject."""
     if path.suffix.lower() in _IMAGES:
-        image, size = (
-            require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True),
-            options.scale or 1.0,
-        )
+        image = require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True)
+        size = options.scale or 1.0
         if (
             one_of("for an image, the subject", subject, ("disks", "aggregates", "networks"))
             == "disks"
@@ -144,10 +142,8 @@ def plot(options: Namespace) -> None:
             "z": "spheres",
         }
         subject = next((name for column, name in marks.items() if column in names), "disks")
-    made, ax = (
-        _load(options.file, subject, options),
-        require("matplotlib.figure", "plot").Figure(layout="constrained").subplots(),
-    )
+    made = _load(options.file, subject, options)
+    ax = require("matplotlib.figure", "plot").Figure(layout="constrained").subplots()
     settings = {"ax": ax, "sample": options.sample, **_settings(options.set)}
     if subject == "directions" and not {"angle", "vector"} & set(settings):
         settings["vector"] = ("x", "y")

@@ -119,10 +119,8 @@ def _described(recipe: Recipe, rows: list[dict[str, Any]]) -> dict[str, pl.Serie
         )
     for name, given in recipe.arguments.items():
         law, possible = recipe.laws.get(name, ("", [given]))
-        kinds, values = (
-            {float} if "uniform" in law and name != "n" else set(map(type, possible)),
-            [row[name] for row in rows],
-        )
+        kinds = {float} if "uniform" in law and name != "n" else set(map(type, possible))
+        values = [row[name] for row in rows]
         if kinds <= {int, float} or kinds in ({str}, {bool}):
             columns[name] = pl.Series(
                 values, dtype=pl.Float64 if float in kinds else None, strict=False

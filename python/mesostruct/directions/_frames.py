@@ -8,8 +8,9 @@ import polars as pl
 from .. import _core
 from .._checks import positive, whole
 from .._draws import Draws, generated
-from .._lists import places
+from .._frames import frame_of
 from .._runtime import running
+from .._stretches import places
 from .._types import Floats, Ints, Rng, Table
 from ._table import Columns, Directions, angles, axis_names
 
@@ -35,7 +36,7 @@ def frame_properties(
         "riesz_potential": riesz,
         "potential_ratio": frame / np.where(riesz > 1e-14, riesz, np.nan),
     }
-    return directions.samples.frame(pl.DataFrame(found, nan_to_null=True))
+    return directions.samples.frame(frame_of(found, nan_to_null=True))
 
 
 def directional_force(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:

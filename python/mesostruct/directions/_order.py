@@ -8,6 +8,7 @@ import polars as pl
 from .. import _core
 from .._box import BoxLike
 from .._checks import positive
+from .._frames import frame_of
 from .._types import Table
 from ._table import Columns, Directions
 
@@ -24,10 +25,8 @@ def summary(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
     """
     directions = Directions(table, **columns)
     values, names, axial = directions.moments(), directions.names, directions.layout.axial
-    (n, length, order), (mean, director, scatter) = (
-        values[:3],
-        np.split(values[7:], [len(names), 2 * len(names)]),
-    )
+    n, length, order = values[:3]
+    mean, director, scatter = np.split(values[7:], [len(names), 2 * len(names)])
     mean = director if axial else mean / np.where(length > 1e-14, length, np.nan)
     found = {
         "n": n.astype(np.int64) if (n % 1 == 0).all() else n,
@@ -38,7 +37,7 @@ def summary(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
     }
     for i, j in zip(*np.triu_indices(len(names)), strict=True):
         found[f"scatter_{names[i]}_{names[j]}"] = scatter[i * len(names) + j]
-    return directions.samples.frame(pl.DataFrame(found, nan_to_null=True))
+    return directions.samples.frame(frame_of(found, nan_to_null=True))
 
 
 def local_order(

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._checks import whole
 from .._draws import Draws, generated, seed_of
-from .._lists import places
 from .._runtime import running
+from .._stretches import places
 from .._types import Floats, Rng, Table
 from ._table import Columns, Directions, Unit, angles, axis_names, half_turn
 

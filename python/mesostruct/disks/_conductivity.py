@@ -11,9 +11,10 @@ from .._box import BoxLike
 from .._checks import whole
 from .._reshape import unnest
 from .._samples import Samples
+from .._stretches import sums
 from .._types import Floats, Names, Table
 from ._orders import MultiOrder
-from ._sums import structural_sums, summary
+from ._sums import summary_of, sums_of
 from ._table import read
 
 
@@ -65,14 +66,19 @@ def conductivity(
 
 
 def shrink_apart(
-    table: Table, *, gap: float = 1e-3, box: BoxLike | None = None, by: Names | None = None
+    table: Table,
+    *,
+    gap: float = 1e-3,
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    progress: bool = True,
 ) -> pl.DataFrame:
     """The table, with disks that overlap or nearly touch shrunk just enough to be apart.
 
     Rims are then at least `gap` times their centres' distance from each other.
     """
     samples = Samples(unnest(table), by)
-    with samples.running(True) as report:
+    with samples.running(progress) as report:
         return samples.rows.with_columns(
             radius=samples.unsorted(_core.shrink_apart(read(samples, box), gap, report))
         )
@@ -106,20 +112,16 @@ def conductivity_series(
     The B_q are real parts. The series is for isotropic samples and converges slowly, so prefer
     `conductivity`, whose arguments these are.
     """
-    rho = contrasts_of(contrast, ratio).item()
-    terms = [series_terms(q) for q in range(1, whole("order", order, 1, 16) + 1)]
-    orders = [p for some in terms for p in some]
-    sums = structural_sums(
-        table, order=orders, parts="re", box=box, by=by, keep=keep, progress=progress
-    )
-    values = sums[:, -len(orders) :].to_numpy() * [
-        c * rho ** len(p) for some in terms for p, c in some.items()
-    ]
-    starts = np.cumsum([0, *map(len, terms[:-1])])
-    b = np.c_[np.ones(len(values)), np.add.reduceat(values, starts, axis=1)] / np.pi ** np.arange(
-        order + 1
-    )
-    nu = summary(table, box=box, by=by)["concentration"].to_numpy()
-    found = {f"B_{q}": column for q, column in enumerate(b.T)}
-    found["lambda"] = 1 + 2 * rho * nu * np.polynomial.polynomial.polyval(nu, b.T, tensor=False)
-    return pl.DataFrame(sums.drop(sums.columns[-len(orders) :]).to_dict() | found)
+    contrasts, samples = contrasts_of(contrast, ratio), Samples(table, by, keep)
+    if len(contrasts) > 1:
+        raise ValueError("the series takes one contrast or ratio at a time")
+    samples.series("radius")
+    rho, order = contrasts[0], whole("order", order, 1, 16)
+    terms = [series_terms(q) for q in range(1, order + 1)]
+    factors = [c * rho ** len(p) for some in terms for p, c in some.items()]
+    _, values = sums_of(samples, [p for some in terms for p in some], "re", "error", box, progress)
+    b = sums(values.T * factors, np.array(list(map(len, terms)))).T
+    b = np.vstack([np.ones(len(samples)), b]) / np.pi ** np.arange(order + 1)[:, None]
+    nu = summary_of(samples, box)["concentration"]
+    total = 1 + 2 * rho * nu * np.polynomial.polynomial.polyval(nu, b, tensor=False)
+    return samples.frame({f"B_{q}": row for q, row in enumerate(b)} | {"lambda": total})

@@ -8,7 +8,7 @@ from .._box import BoxLike
 from .._checks import positive, whole
 from .._samples import Samples
 from .._types import Floats, Ints, Names, Table
-from ._table import read
+from ._table import radii_of, read
 
 
 def _curves(
@@ -75,8 +75,16 @@ def nearest_neighbors(
     keep: Names = (),
     progress: bool = True,
 ) -> pl.DataFrame:
-    """For each disk, the `distance` to the nearest centre, and the `gap` to that disk's rim."""
+    """For each disk, the `distance` to the nearest centre, and the `gap` to that disk's rim.
+
+    For a measured window pass `box="open"`.
+    """
     samples = Samples(table, by, keep)
-    with samples.running(progress) as report:
-        distance, gap = _core.nearest_neighbors(read(samples, box), report)
+    distance, gap = nearest(samples, radii_of(samples), box, progress)
     return samples.object_frame({"distance": distance, "gap": gap})
+
+
+def nearest(samples: Samples, radii: Floats, box: BoxLike | None, progress: bool) -> Floats:
+    """Those two columns, sample by sample."""
+    with samples.running(progress) as report:
+        return _core.nearest_neighbors(samples.batch(["x", "y", radii], samples.edges(box)), report)

@@ -8,8 +8,9 @@ from .. import _core
 from .._box import BoxLike, edges_of
 from .._checks import whole
 from .._draws import Draws
+from .._frames import is_table
 from .._runtime import running
-from .._samples import Samples, is_table
+from .._samples import Samples
 from .._types import Floats, Rng, Table
 from ._table import COLUMNS, MAX_DISKS, Radii, cell, law, write
 
@@ -103,7 +104,7 @@ def _array(
 
 def _members(shape: "Table | ArrayLike") -> tuple[Floats, Floats]:
     if is_table(shape):
-        table = Samples(shape)  # type: ignore[arg-type]
+        table = Samples(shape)
         if len(table) > 1:
             raise ValueError(f"shape holds {len(table)} samples, but must hold one")
         shape = np.transpose([table.column(c) for c in COLUMNS[: 2 + ("radius" in table)]])

@@ -58,10 +58,8 @@ def find_disks(
     """
     from scipy.ndimage import gaussian_filter
 
-    smooth, least = (
-        gaussian_filter(as_plane(image).astype(float), 1),
-        positive("min_radius", min_radius),
-    )
+    smooth = gaussian_filter(as_plane(image).astype(float), 1)
+    least = positive("min_radius", min_radius)
     signs = (1, -1) if dark is None else (-1 if dark else 1,)
     circles, score = max(
         (_circles(sign * smooth, least) for sign in signs), key=lambda found: found[1]
@@ -83,10 +81,8 @@ def _foreground(image: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """The evenly lit image less the level of the disks' outlines; and a mask."""
     from scipy import ndimage
 
-    otsu, measure = (
-        require("skimage.filters", "image").threshold_otsu,
-        require("skimage.measure", "image"),
-    )
+    otsu = require("skimage.filters", "image").threshold_otsu
+    measure = require("skimage.measure", "image")
     span = int(3 * np.max(ndimage.distance_transform_edt(image > otsu(image)))) + 3
     flat = image - ndimage.uniform_filter(ndimage.grey_opening(image, size=(span, span)), span)
     bright = flat > otsu(flat)
@@ -116,10 +112,8 @@ def _circles(image: Floats, least: float) -> tuple[Floats, float]:
     outlines = require("skimage.measure", "image").find_contours(level, 0) if rows.size else []
     if not outlines:
         return np.empty((0, 3)), 0
-    circles, points = (
-        _distinct(np.c_[columns, rows, depth[rows, columns]]),
-        np.concatenate(outlines)[:, ::-1],
-    )
+    circles = _distinct(np.c_[columns, rows, depth[rows, columns]])
+    points = np.concatenate(outlines)[:, ::-1]
     for slack in (0.5, 0.3, 0.15, 0.1, 0.1):
         # Each point of an outline belongs to the nearest rim. In a neck it is near two, and is left
         # out.
@@ -127,10 +121,8 @@ def _circles(image: Floats, least: float) -> tuple[Floats, float]:
             np.asarray, KDTree(circles[:, :2]).query(points, k=range(1, min(6, len(circles)) + 1))
         )
         gaps = np.abs(distances - circles[nearest, 2])
-        owners, ranked = (
-            nearest[np.arange(len(points)), gaps.argmin(1)],
-            np.sort(np.c_[gaps, np.full(len(gaps), 9)], 1),
-        )
+        owners = nearest[np.arange(len(points)), gaps.argmin(1)]
+        ranked = np.sort(np.c_[gaps, np.full(len(gaps), 9)], 1)
         close = ranked[:, 0] < 0.5 + slack * circles[owners, 2]
         used = close & (ranked[:, 1] > 2.5)
         circles = _fitted(circles, points[used], owners[used])
@@ -176,11 +168,9 @@ def cover(image: ArrayLike, share: float = 0.8, *, pixel_size: float = 1.0) -> p
     from scipy.ndimage import distance_transform_edt
 
     mask = np.pad(as_mask(image), 1)
-    room, missing, found = (
-        np.asarray(distance_transform_edt(mask)) - 0.5,
-        positive("share", share) * mask.sum(),
-        [],
-    )
+    room = np.asarray(distance_transform_edt(mask)) - 0.5
+    missing = positive("share", share) * mask.sum()
+    found = []
     while missing > 0:
         if (floor := 0.9 * room.max()) < 0.2 or share >= 1:
             raise ValueError(

@@ -45,3 +45,8 @@ def part_of(sums: pl.DataFrame, orders: Sequence[MultiOrder], part: str) -> Floa
     raise ValueError(
         f"the table has no column {missing!r}: compute structural_sums with that order and part"
     )
+
+
+def logarithm(moduli: Floats) -> Floats:
+    """log|e|. Sums that vanish by symmetry, as in an array, are rounding noise below its floor."""
+    return np.log(np.maximum(moduli, 1e-20))

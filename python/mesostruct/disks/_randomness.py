@@ -7,8 +7,8 @@ from .._box import Box, BoxLike
 from .._checks import whole
 from .._samples import Samples
 from .._types import Floats, Names, Rng, Table
-from ._orders import multi_orders
-from ._sums import Overlaps, structural_sums, summary
+from ._orders import logarithm, multi_orders
+from ._sums import Overlaps, summary_of, sums_of
 from ._table import read
 from ._walk import random_walk
 
@@ -22,6 +22,7 @@ def z_scores(
     by: Names | None = None,
     keep: Names = (),
     rng: Rng = None,
+    progress: bool = True,
 ) -> pl.DataFrame:
     """How many standard deviations each sample lies from equilibrium hard disks.
 
@@ -29,35 +30,31 @@ def z_scores(
     for a sample more regular than random, and above for a clustered one; `z_e_2_2` to `z_e_10_10`
     are those of log|e_pp|. Other arguments are as in `structural_sums`.
     """
-    samples, generator, orders = (
-        Samples(table, by, keep),
-        np.random.default_rng(rng),
-        multi_orders(10, "X'"),
-    )
+    samples, orders = Samples(table, by, keep), multi_orders(10, "X'")
+    count, generator = whole("simulations", simulations, 5), np.random.default_rng(rng)
     samples.series("radius")
 
-    def features(sums: pl.DataFrame) -> Floats:
-        values = sums[:, -len(orders) :].to_numpy()
-        return np.column_stack(
-            [np.log1p(values[:, [1, 6]]).sum(1), np.log(np.maximum(values, 1e-20))]
-        )
+    def features(disks: Samples, overlaps: Overlaps, box: BoxLike | None) -> Floats:
+        values = sums_of(disks, orders, "abs", overlaps, box, progress)[1].T
+        irregularity = np.log1p(values[:, [1, 6]]).sum(1)
+        return np.column_stack([irregularity, logarithm(values)])
 
-    found = features(
-        structural_sums(table, order=orders, parts="abs", overlaps=overlaps, box=box, by=by)
-    )
+    found = features(samples, overlaps, box)
     offsets, (_, _, radii, *_), edges = read(samples, box)
-    for k, share in enumerate(summary(table, box=box, by=by)["concentration"]):
-        own, ((lx, _), (xy, ly)) = radii[offsets[k] : offsets[k + 1]], edges[k]
-        random = random_walk(
-            whole("the number of disks", len(own), 2),
-            share,
-            radii=own,
-            box=Box(lx, ly, xy),
-            samples=whole("simulations", simulations, 5),
-            rng=generator,
-        )
-        null = features(structural_sums(random, order=orders, parts="abs"))
-        found[k] = (found[k] - null.mean(0)) / null.std(0, ddof=1)
-    return samples.frame(
-        dict(zip(["z_irregularity", *(f"z_e_{p}_{p}" for p, _ in orders)], found.T, strict=True))
-    )
+    with samples.running(progress) as report:
+        for k, share in enumerate(summary_of(samples, box)["concentration"]):
+            own, ((lx, _), (xy, ly)) = radii[offsets[k] : offsets[k + 1]], edges[k]
+            random = random_walk(
+                whole("the number of disks", len(own), 2),
+                share,
+                radii=own,
+                box=Box(lx, ly, xy),
+                samples=count,
+                rng=generator,
+                progress=progress,
+            )
+            null = features(Samples(random), "error", None)
+            found[k] = (found[k] - null.mean(0)) / null.std(0, ddof=1)
+            report(k + 1)
+    names = ["z_irregularity", *(f"z_e_{p}_{p}" for p, _ in orders)]
+    return samples.frame(dict(zip(names, found.T, strict=True)))

@@ -10,9 +10,10 @@ import polars as pl
 from .. import _core
 from .._box import BoxLike
 from .._checks import listed, whole
+from .._frames import wide
 from .._runtime import running
-from .._samples import Samples, wide
-from .._types import Names, Table
+from .._samples import Samples
+from .._types import Floats, Names, Table
 from ._orders import MultiOrder, column_name, multi_orders
 from ._table import read
 
@@ -53,17 +54,29 @@ def structural_sums(
         keep: Per-sample columns to carry along, besides `label` and `source`.
         progress: Whether a long call shows a bar.
     """
+    samples = Samples(table, by, keep)
+    return samples.frame(wide(*sums_of(samples, order, parts, overlaps, box, progress)))
+
+
+def sums_of(
+    samples: Samples,
+    order: int | Iterable[Sequence[int]],
+    parts: Names,
+    overlaps: Overlaps,
+    box: BoxLike | None,
+    progress: bool,
+) -> tuple[list[str], Floats]:
+    """The names of the columns, and a row for each."""
     chosen = _chosen(order) if isinstance(order, Iterable) else whole("order", order)
     plan, names = _plan(chosen, tuple(listed(parts)))
-    samples = Samples(table, by, keep)
     if len(samples) * len(names) > _MAX_VALUES:
         raise ValueError(
             f"{len(samples):,} samples of {len(names):,} columns are more than "
             f"{_MAX_VALUES:,} values: work in batches"
         )
+    batch = read(samples, box)
     with samples.running(progress) as report:
-        values = _core.structural_sums(read(samples, box), plan, listed(parts), overlaps, report)
-    return samples.frame(wide(names, values))
+        return names, _core.structural_sums(batch, plan, listed(parts), overlaps, report)
 
 
 def irregularity(
@@ -93,10 +106,14 @@ def summary(
     The polydispersity is the standard deviation of the radii over their mean.
     """
     samples = Samples(table, by, keep)
+    return samples.frame({"n": samples.sizes, **summary_of(samples, box)})
+
+
+def summary_of(samples: Samples, box: BoxLike | None) -> dict[str, Floats]:
+    """The columns of `summary` that come from the core."""
     with samples.running(False) as report:
         values = _core.disk_summary(read(samples, box), report)
-    names = ("concentration", "radius_mean", "polydispersity")
-    return samples.frame({"n": samples.sizes, **dict(zip(names, values, strict=True))})
+    return dict(zip(("concentration", "radius_mean", "polydispersity"), values, strict=True))
 
 
 def _chosen(orders: Iterable[Sequence[int]]) -> tuple[MultiOrder, ...]:

@@ -10,9 +10,9 @@ from .. import _core
 from .._box import BoxLike, box_columns
 from .._checks import whole
 from .._draws import Draws, check_rows
-from .._lists import places
 from .._runtime import running
 from .._samples import Samples
+from .._stretches import places
 from .._types import Rng, Table
 from ._table import COLUMNS, MAX_DISKS, Radii, cell, law, read, write
 
@@ -94,9 +94,7 @@ def _walk_from(
     origin = np.repeat(walks % count, len(stops))
     sizes = starts.sizes[origin]
     within = places(sizes)
-    rows = starts.sorted(np.arange(starts.rows.height))[
-        np.repeat(starts.offsets[origin], sizes) + within
-    ]
+    rows = starts.positions[np.repeat(starts.offsets[origin], sizes) + within]
     keys = {key.name: key for key in starts.key_columns()}
     if copies > 1 and "source" not in keys:
         keys["source"] = keys.get("sample", pl.Series(np.arange(count)))

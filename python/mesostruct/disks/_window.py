@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from .. import _core
-from .._box import BOX_COLUMNS, BoxLike, edges_of
+from .._box import BOX_COLUMNS, BoxLike
 from .._checks import whole
 from .._reshape import unnest
 from .._samples import Samples
+from .._stretches import sums
 from .._types import Names, Table
+from ._descriptors import nearest
 from ._table import KEPT
 
 
@@ -20,6 +22,7 @@ def from_window(
     *,
     tiles: int | Sequence[int] = 1,
     by: Names | None = None,
+    progress: bool = True,
 ) -> pl.DataFrame:
     """The periodic sample that stands for a rectangle cut from a larger pattern.
 
@@ -33,6 +36,7 @@ def from_window(
         window: Its width and height, from the origin; or (x0, y0, x1, y1).
         tiles: Cut it into so many samples along x and y, which share a `source`.
         by: The key columns that tell windows apart; `sample` by default.
+        progress: Whether a long call shows a bar.
     """
     corners = np.asarray(window, dtype=float)
     corners = np.r_[0, 0, corners] if corners.shape == (2,) else corners
@@ -51,14 +55,12 @@ def from_window(
     places = (np.column_stack([samples.column(name) for name in "xy"]) - corners[:2]) / sides
     inside = ((places >= 0) & (places <= counts)).all(1)
     owners = samples.owners
-    if (empty := np.setdiff1d(owners, owners[inside])).size:
+    if (empty := np.flatnonzero(sums(inside, samples.sizes) == 0)).size:
         raise ValueError(
             f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}"
         )
     cells = np.minimum(places[inside].astype(int), counts - 1)
-    rows = samples.rows[samples.sorted(np.arange(len(owners)))[inside]].drop(
-        *BOX_COLUMNS[2], KEPT, strict=False
-    )
+    rows = samples.rows[samples.positions[inside]].drop(*BOX_COLUMNS[2], KEPT, strict=False)
     x, y = ((places[inside] - cells) * sides).T
     rows = rows.with_columns(x=x, y=y, lx=sides[0], ly=sides[1], xy=0.0)
     if counts.prod() > 1:
@@ -68,9 +70,9 @@ def from_window(
     windows = Samples(rows, "sample" if counts.prod() > 1 else by)
     radii = windows.column("radius")
     areas = (radii / radii.max()) ** 2
-    with windows.running(True) as report:
+    with windows.running(progress) as report:
         kept = _core.close_seams(windows.batch(["x", "y", "radius"], windows.edges(None)), report)
-    before, after = np.add.reduceat([areas, areas * kept], windows.offsets[:-1], axis=1)
+    before, after = sums(np.array([areas, areas * kept]), windows.sizes)
     shares = np.divide(after, before, out=np.ones(len(before)), where=before > 0)
     return windows.rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(
         windows.unsorted(kept)
@@ -78,25 +80,12 @@ def from_window(
 
 
 def neighbor_radii(
-    table: Table, *, box: BoxLike | None = None, by: Names | None = None
+    table: Table, *, box: BoxLike | None = None, by: Names | None = None, progress: bool = True
 ) -> pl.DataFrame:
     """The table with half of each point's distance to its nearest neighbour as `radius`.
 
     For a measured window pass `box="open"`, and then use `from_window`.
     """
     samples = Samples(unnest(table), by)
-    points, edges = [samples.column(name) for name in "xy"], samples.edges(box)
-    if np.isinf(edges).any():
-        if samples.sizes.min() < 2:
-            raise ValueError(
-                f"{samples.locate(int(samples.sizes.argmin()))}a lone point has no neighbour"
-            )
-        # So wide that no image is nearer than a real point.
-        edges = np.where(
-            np.isinf(edges), edges_of((4 * max(map(np.ptp, points)) or 1,) * 2, 2), edges
-        )
-    with samples.running(True) as report:
-        distances = _core.nearest_neighbors(samples.batch([*points, 0 * points[0]], edges), report)[
-            0
-        ]
+    distances, _ = nearest(samples, np.zeros(samples.rows.height), box, progress)
     return samples.rows.with_columns(radius=samples.unsorted(distances) / 2)

@@ -10,7 +10,7 @@ import polars as pl
 
 from .._box import BOX_COLUMNS
 from .._checks import one_of, positive, suggestion
-from .._samples import floats
+from .._frames import floats
 from . import _particles, _sheets
 
 _FRAMES = {
@@ -20,11 +20,9 @@ _FRAMES = {
     ".xyz": _particles.read_xyz,
     ".extxyz": _particles.read_xyz,
 }
-_TEXT, _EXCEL, _ARROW = (
-    (".csv", ".tsv", ".txt", ".dat"),
-    (".xlsx", ".xlsm", ".xls", ".ods"),
-    (".arrow", ".feather", ".ipc"),
-)
+_TEXT = (".csv", ".tsv", ".txt", ".dat")
+_EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")
+_ARROW = (".arrow", ".feather", ".ipc")
 _OURS = {
     *BOX_COLUMNS[3],
     "sample",

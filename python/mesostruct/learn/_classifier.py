@@ -14,18 +14,13 @@ from sklearn.tree import DecisionTreeClassifier
 from .._box import BoxLike
 from .._checks import whole
 from .._reshape import nest
-from .._types import Floats, Names, Rng, Table
+from .._types import Names, Rng, Table
 from ..disks import multi_orders, structural_sums, summary
-from ..disks._orders import part_of
+from ..disks._orders import logarithm, part_of
 from ..disks._sums import Overlaps
 from ._features import StructuralSums
 from ._naive_bayes import scores
 from ._splits import classes_of, sources_of, splits
-
-
-def _logarithm(values: Floats) -> Floats:
-    # Sums that vanish by symmetry, as in an array, are rounding noise below this.
-    return np.log(np.maximum(values, 1e-20))
 
 
 def default_classifier(**options: Any) -> Pipeline:
@@ -38,7 +33,7 @@ def default_classifier(**options: Any) -> Pipeline:
     return Pipeline(
         [
             ("sums", StructuralSums(**options)),
-            ("log", FunctionTransformer(_logarithm, feature_names_out="one-to-one")),
+            ("log", FunctionTransformer(logarithm, feature_names_out="one-to-one")),
             ("lda", LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")),
         ]
     )

@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import listed, one_of, require, whole
-from .._samples import Samples, as_frame, codes
+from .._frames import as_frame, codes, series_of
 from .._types import Floats, Ints, Names, Rng, Table
 from ._autoencoder import KINDS, Autoencoder
 from ._scaling import KEYS, feature_names, matrix, scaler
@@ -120,10 +120,8 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator):
     def _embedder(self, values: Floats, seed: int) -> BaseEstimator:
         if not isinstance(self.embedding, str):
             return clone(self.embedding)
-        name, rows = (
-            one_of("embedding", self.embedding, ("pca", "tsne", "umap", *KINDS)),
-            len(values),
-        )
+        name = one_of("embedding", self.embedding, ("pca", "tsne", "umap", *KINDS))
+        rows = len(values)
         size = min(2 if name in ("tsne", "umap") else 4, *values.shape)
         if self.n_components is not None:
             size = whole("n_components", self.n_components, 1, min(values.shape))
@@ -204,6 +202,6 @@ def compare_embeddings(
             }
         )
         if truth is not None:
-            known = codes([Samples.of_rows(frame).series(truth)])
+            known = codes([series_of(frame, truth)])
             rows[-1]["adjusted_rand"] = metrics.adjusted_rand_score(known, model.labels_)
     return pl.DataFrame(rows)

@@ -33,10 +33,8 @@ class Design:
             "decoder": self.widths[::-1],
             "critic": (*self.widths[:-1], 1),
         }
-        keys, draw = (
-            iter(jax.random.split(key, 3 * len(self.widths))),
-            jax.nn.initializers.glorot_normal(),
-        )
+        keys = iter(jax.random.split(key, 3 * len(self.widths)))
+        draw = jax.nn.initializers.glorot_normal()
         return {
             name: [(draw(next(keys), shape), jnp.zeros(shape[1])) for shape in pairwise(widths)]
             for name, widths in shapes.items()

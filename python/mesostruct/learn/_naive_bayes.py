@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.naive_bayes import GaussianNB
 
 from .._checks import listed
-from .._samples import nested_column
+from .._frames import nested_column
 from .._types import Floats, Ints, Names, Rng, Table
 from ..disks import multi_orders, structural_sums
 from ..disks._orders import MultiOrder, part_of

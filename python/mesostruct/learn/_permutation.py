@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from .._checks import listed, whole
-from .._samples import nested_column
+from .._frames import nested_column
 from .._types import Ints, Names, Rng, Table
 from ._classifier import default_classifier
 from ._scaling import feature_names, matrix
@@ -38,22 +38,18 @@ def permutation_test(
     scaled = (means - means.mean(0))[:, varied] / means.std(0)[varied]
     strata = np.where(np.bincount(units[:, 0])[units[:, 0]] > 1, units[:, 0], -1)
     order = np.argsort(strata, kind="stable")
-    scaled, strata, indicators = (
-        scaled[order],
-        strata[order],
-        np.eye(classes.max() + 1)[units[order, 1]],
-    )
+    scaled = scaled[order]
+    strata = strata[order]
+    indicators = np.eye(classes.max() + 1)[units[order, 1]]
 
     def between(rows: Ints) -> float:
         return float(
             (((indicators[rows].T @ scaled) ** 2).sum(1) / indicators.sum(0)).sum() / scaled.size
         )
 
-    generator, count, found = (
-        np.random.default_rng(rng),
-        whole("permutations", permutations, 1, 10**7),
-        between(np.arange(len(order))),
-    )
+    generator = np.random.default_rng(rng)
+    count = whole("permutations", permutations, 1, 10**7)
+    found = between(np.arange(len(order)))
     as_large = sum(
         between(np.lexsort((generator.random(len(order)), strata))) >= found * (1 - 1e-12)
         for _ in range(count)

@@ -16,7 +16,8 @@ from sklearn.preprocessing import (
 
 from .._box import BOX_COLUMNS
 from .._checks import one_of
-from .._samples import CARRIED, Samples
+from .._frames import numbers
+from .._samples import CARRIED
 from .._types import Floats
 
 KEYS = ("sample", "frame", "id", "loop", *CARRIED)
@@ -53,8 +54,7 @@ def feature_names(frame: pl.DataFrame, keep: Sequence[str] = ()) -> list[str]:
 
 def matrix(frame: pl.DataFrame, names: Sequence[str]) -> Floats:
     """These columns of finite numbers, a row for each row."""
-    rows = Samples.of_rows(frame)
-    return np.column_stack([rows.column(name) for name in names])
+    return np.column_stack([numbers(frame, name) for name in names])
 
 
 def scaler(name: str, columns: Sequence[str]) -> TransformerMixin:

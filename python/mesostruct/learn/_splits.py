@@ -7,8 +7,8 @@ import polars as pl
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from .._checks import whole
+from .._frames import as_frame, codes
 from .._reshape import nest
-from .._samples import as_frame, codes
 from .._types import Ints, Rng, Table
 
 Split: TypeAlias = tuple[Ints, Ints]

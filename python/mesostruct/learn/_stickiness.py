@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._frames import is_table
 from .._reshape import concat
-from .._samples import Samples, is_table
+from .._samples import Samples
 from .._types import Floats, Table
 from ..aggregates import from_image
 from ..aggregates._calibration import Calibration, Estimate
@@ -63,8 +64,8 @@ class StickinessRegressor(RegressorMixin, BaseEstimator):
         return checked(self.calibration_, samples, found)
 
     def _measure(self, X: Clusters) -> tuple[Samples, pl.DataFrame]:
-        table = X if is_table(X) else concat(from_image(image) for image in X)  # type: ignore[arg-type, union-attr]
-        samples = Samples(table)  # type: ignore[arg-type]
+        table = X if is_table(X) else concat(from_image(image) for image in X)
+        samples = Samples(table)
         if "surface_area" not in samples:
             return samples, measure(samples, self.spacing, True)
         found = samples.rows

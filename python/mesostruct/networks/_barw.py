@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._checks import positive, whole
 from .._draws import Draws
-from .._lists import places
+from .._stretches import places
 from .._types import Floats, Rng
 from ._network import Network
 

@@ -43,10 +43,8 @@ def from_image(image: ArrayLike, *, pixel_size: float = 1.0) -> Network:
     edges = {"u": ends[0], "v": ends[1], "radius": radius, "conductivity": radius**4, **paths}
     network = Network(pl.DataFrame(nodes), pl.DataFrame(edges))
     # Three pixels of a junction may form a loop that goes round no background at all.
-    lengths, false = (
-        network.edges["length"].to_numpy(),
-        loops(network, basis="minimum").filter(pl.col("area") < 1.5),
-    )
+    lengths = network.edges["length"].to_numpy()
+    false = loops(network, basis="minimum").filter(pl.col("area") < 1.5)
     cuts = [own[lengths[own].argmax()] for own in false["edges"].to_list()]
     return Network(network.nodes, network.edges[np.setdiff1d(np.arange(len(lengths)), cuts)])
 

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from .._lists import as_lists, places
+from .._lists import as_lists
+from .._stretches import owners_of, places
 from ._network import Network, tables_of
 
 
@@ -38,7 +39,7 @@ def split_crossings(network: Network, *, progress: bool = True) -> Network:
     nodes = pl.concat([old, new], how="diagonal_relaxed")
 
     # A sample's new nodes come after all old ones, and after those of earlier samples.
-    sample = np.arange(len(samples)).repeat(counts)
+    sample = owners_of(counts)
     starts = old.height + np.cumsum(added) - added - samples.sizes
     u, v = (
         nodes["id"].gather(

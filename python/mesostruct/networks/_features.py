@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from .._checks import positive
-from .._lists import offsets_of
+from .._frames import frame_of
 from .._samples import Samples
+from .._stretches import medians, moments, ratio, sums
 from .._types import Floats, Ints, Names, Table
 from ._loops import Basis
 from ._network import Network, tables_of
@@ -33,7 +33,7 @@ def features(network: Network, *, basis: Basis = "faces", progress: bool = True)
         (*counts, area), (branches, (lengths, chords)) = tables.graphs.census(report)
         loops, (perimeters, areas, *_, elongations, _) = tables.graphs.loops(basis, report)[0]
     components, tips, junctions = np.array(counts, dtype=np.int64)
-    total = _sums(lengths, branches)
+    total = sums(lengths, branches)
     columns: dict[str, Any] = {
         "n_nodes": tables.samples.sizes,
         "n_edges": np.diff(tables.offsets),
@@ -44,26 +44,26 @@ def features(network: Network, *, basis: Basis = "faces", progress: bool = True)
         "n_loops": loops,
         "total_length": total,
         "area": area,
-        "length_density": _ratio(total, area),
-        "junction_density": _ratio(junctions, area),
-        "loop_density": _ratio(loops, area),
-        "tortuosity": _ratio(_sums(lengths * (chords > 0), branches), _sums(chords, branches)),
+        "length_density": ratio(total, area),
+        "junction_density": ratio(junctions, area),
+        "loop_density": ratio(loops, area),
+        "tortuosity": ratio(sums(lengths * (chords > 0), branches), sums(chords, branches)),
     }
     for name, values, sizes in (
         ("branch_length", lengths, branches),
         ("loop_length", perimeters, loops),
         ("loop_area", areas, loops),
-        ("loop_compactness", np.nan_to_num(_ratio(areas, perimeters**2)), loops),
+        ("loop_compactness", np.nan_to_num(ratio(areas, perimeters**2)), loops),
         ("loop_elongation", elongations, loops),
     ):
-        mean, std = _moments(values, sizes)
+        mean, std = moments(values, sizes)
         columns |= {
             f"{name}_mean": mean,
             f"{name}_std": std,
-            f"{name}_median": _medians(values, sizes),
+            f"{name}_median": medians(values, sizes),
         }
     return tables.samples.frame(
-        pl.DataFrame(columns | _fits(perimeters, loops, None), nan_to_null=True)
+        frame_of(columns | _fits(perimeters, loops, None), nan_to_null=True)
     )
 
 
@@ -80,52 +80,34 @@ def fit_lengths(
     samples = Samples(loops, by, keep)
     start = None if min_length is None else positive("min_length", min_length)
     return samples.frame(
-        pl.DataFrame(_fits(samples.column("length"), samples.sizes, start), nan_to_null=True)
+        frame_of(_fits(samples.column("length"), samples.sizes, start), nan_to_null=True)
     )
 
 
 def _fits(lengths: Floats, sizes: Ints, min_length: float | None) -> dict[str, Any]:
     from scipy.special import erfc
 
-    start = _medians(lengths, sizes) if min_length is None else np.full(len(sizes), min_length)
-    ratios = _ratio(lengths, start.repeat(sizes))
+    start = medians(lengths, sizes) if min_length is None else np.full(len(sizes), min_length)
+    ratios = ratio(lengths, start.repeat(sizes))
     # Rounding must not split lengths that are equal.
     in_tail = ratios > 1 - 1e-12
-    ratios, counts = np.maximum(ratios[in_tail], 1), _sums(in_tail, sizes).astype(np.int64)
-    mean_log, mean_excess = (_moments(values, counts)[0] for values in (np.log(ratios), ratios - 1))
+    ratios, counts = np.maximum(ratios[in_tail], 1), sums(in_tail, sizes).astype(np.int64)
+    mean_log, mean_excess = (moments(values, counts)[0] for values in (np.log(ratios), ratios - 1))
     mean_log[(counts < _MIN_TAIL) | (mean_log < 1e-9)] = np.nan
-    alpha, rate = 1 + 1 / mean_log, _ratio(np.sign(mean_log), mean_excess)
+    alpha, rate = 1 + 1 / mean_log, ratio(np.sign(mean_log), mean_excess)
     gains = (
         np.log((alpha - 1) / rate).repeat(counts)
         - alpha.repeat(counts) * np.log(ratios)
         + rate.repeat(counts) * (ratios - 1)
     )
-    gain, spread = _moments(gains, counts)
+    gain, spread = moments(gains, counts)
     better = [None if np.isnan(g) else "power law" if g > 0 else "exponential" for g in gain]
     return {
         "tail_start": start,
         "tail_size": counts,
         "power_law_exponent": alpha,
-        "exponential_rate": _ratio(rate, start),
+        "exponential_rate": ratio(rate, start),
         "log_likelihood_ratio": gain * counts,
-        "fit_p_value": erfc(_ratio(np.abs(gain) * np.sqrt(counts / 2), spread)),
+        "fit_p_value": erfc(ratio(np.abs(gain) * np.sqrt(counts / 2), spread)),
         "better_fit": pl.Series(better, dtype=pl.String),
     }
-
-
-def _ratio(top: NDArray[Any], bottom: NDArray[Any]) -> Floats:
-    return np.asarray(np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0))
-
-
-def _sums(values: NDArray[Any], sizes: Ints) -> Floats:
-    return np.bincount(np.arange(len(sizes)).repeat(sizes), values, len(sizes)).astype(float)
-
-
-def _moments(values: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-    mean = _ratio(_sums(values, sizes), sizes)
-    return mean, np.sqrt(_ratio(_sums((values - mean.repeat(sizes)) ** 2, sizes), sizes))
-
-
-def _medians(values: Floats, sizes: Ints) -> Floats:
-    parts = np.split(values, offsets_of(sizes)[1:-1])
-    return np.array([np.median(part) if part.size else np.nan for part in parts])

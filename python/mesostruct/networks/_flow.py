@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._draws import check_rows
-from .._samples import codes, floats
+from .._frames import codes, floats, stacked
 from .._types import Floats
 from ._network import Network, annotated, tables_of
-from ._tables import Tables, stacked
+from ._tables import Tables
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -64,10 +64,8 @@ def flow(
     tables = tables_of(network)
     if sources is None and pressures is None:
         raise ValueError("nothing drives the flow: pass sources= or pressures=")
-    entering, fixed = (
-        _per_node(tables, "sources", sources, 0),
-        _per_node(tables, "pressures", pressures, np.nan),
-    )
+    entering = _per_node(tables, "sources", sources, 0)
+    fixed = _per_node(tables, "pressures", pressures, np.nan)
     if (both := (entering != 0) & ~np.isnan(fixed)).any():
         raise tables.samples.refuse(
             int(both.argmax()), "has both a source and a fixed pressure: keep one"

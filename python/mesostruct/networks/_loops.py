@@ -8,9 +8,10 @@ import polars as pl
 
 from .. import _core
 from .._checks import one_of
-from .._lists import as_lists, flattened, paths_of, places
+from .._frames import as_frame, series_of
+from .._lists import as_lists, flattened, paths_of
 from .._runtime import running
-from .._samples import as_frame
+from .._stretches import places, sums
 from .._types import Floats, Table
 from ._network import Network, tables_of
 from ._tables import Tables
@@ -93,26 +94,25 @@ def combine_loops(
     tables = tables_of(network)
     rows, offsets = tables.sort_like_nodes(as_frame(loops), "loops")
     starts, edges = flattened(rows, "edges", pl.UInt32)
-    numbers = [own.tolist() for own in np.split(rows["loop"].to_numpy(), offsets[1:-1])]
-    chosen = None
+    numbers, chosen = series_of(rows, "loop").to_numpy().astype(np.int64), None
     if groups is not None:
         wanted = [list(group) for group in groups]
+        known = (
+            {loop: k for k, loop in enumerate(own)} for own in np.split(numbers, offsets[1:-1])
+        )
         try:
-            known = ({loop: k for k, loop in enumerate(own)} for own in numbers)
             chosen = [[[own[loop] for loop in group] for group in wanted] for own in known]
         except KeyError as error:
             raise ValueError(f"groups names loop {error}, which a sample does not have") from None
     with tables.running(progress) as report:
-        found, used, simple = tables.graphs.combine(offsets, starts, edges, chosen, report)
-    named = [
-        [own[k] for k in group] for own, some in zip(numbers, used, strict=True) for group in some
-    ]
-    members = pl.Series("members", named, dtype=pl.List(pl.Int64))
-    kept = pl.Series([flag for flags in simple for flag in flags], dtype=pl.Boolean)
-    others = np.array([flags.count(False) for flags in simple])
+        found, (counts, (sizes, simple)), used = tables.graphs.combine(
+            offsets, starts, edges, chosen, report
+        )
+    members = as_lists(sizes.astype(np.int64), numbers[used]).alias("members")
+    others = counts - sums(simple, counts).astype(np.int64)
     return Combined(
-        _frame(tables, found, centroid).hstack([members.filter(kept)]),
-        tables.samples.frame({"members": members.filter(~kept)}, others),
+        _frame(tables, found, centroid).hstack([members.filter(simple > 0)]),
+        tables.samples.frame({"members": members.filter(simple == 0)}, others),
     )
 
 

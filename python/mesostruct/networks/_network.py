@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from .. import _reshape
+from .._frames import with_column
+from .._stretches import owners_of
 from .._types import Names, Table
 from ._tables import Tables
 
@@ -88,11 +90,6 @@ def annotated(network: Network, nodes: pl.Series, edges: pl.Series) -> Network:
     return other
 
 
-def with_column(table: pl.DataFrame, column: pl.Series) -> pl.DataFrame:
-    """`with_columns`, without the cost of planning a query."""
-    return table.with_columns(column) if column.name in table.columns else table.hstack([column])
-
-
 def concat(networks: Mapping[Any, Network] | Iterable[Network]) -> Network:
     """Join networks, numbering their samples afresh. The keys of a mapping become `label`."""
     parts = [
@@ -105,4 +102,4 @@ def concat(networks: Mapping[Any, Network] | Iterable[Network]) -> Network:
     if "conductivity" in edges.columns:
         edges = edges.with_columns(pl.col("conductivity").fill_null(1.0))
     counts = np.concatenate([np.diff(part.offsets) for part in parts])
-    return Network(nodes, edges.with_columns(sample=np.arange(len(counts)).repeat(counts)))
+    return Network(nodes, edges.with_columns(sample=owners_of(counts)))

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from .. import _core
-from .._checks import suggestion
-from .._lists import offsets_of, paths_of
+from .._frames import as_frame, codes, floats, series_of, stacked
+from .._lists import paths_of
 from .._runtime import Report, running
-from .._samples import Samples, as_frame, codes, floats
+from .._samples import Samples
+from .._stretches import offsets_of
 from .._types import Floats, Ints, Names, Table
 
 
@@ -43,7 +44,12 @@ class Tables:
         if not by or table.is_empty() or (len(self) == 1 and not set(by) & set(table.columns)):
             return table, np.array([0] + [table.height] * len(self))
         both = codes(
-            [stacked(self.samples.per_sample(name), _column(table, name, what)) for name in by]
+            [
+                stacked(
+                    self.samples.per_sample(name), series_of(table, name, f"the table of {what}")
+                )
+                for name in by
+            ]
         )
         numbers = _core.find(
             both[: len(self)],
@@ -61,7 +67,8 @@ class Tables:
         return table, offsets_of(np.bincount(numbers, minlength=len(self)))
 
     def _rows_of(self, end: str) -> Ints:
-        ids, ends = _column(self.samples.rows, "id", "nodes"), _column(self.edges, end, "edges")
+        ids = series_of(self.samples.rows, "id", "the table of nodes")
+        ends = series_of(self.edges, end, "the table of edges")
         if ids.has_nulls():
             raise ValueError(f"row {ids.is_null().arg_max()} of the nodes has no id")
         both = codes([stacked(ids, ends)])
@@ -90,24 +97,4 @@ class Tables:
         """A column of the edges as numbers, or `default` if there is none."""
         if default is not None and name not in self.edges.columns:
             return np.full(self.edges.height, default)
-        return np.ascontiguousarray(floats(_column(self.edges, name, "edges")))
-
-
-def _column(table: pl.DataFrame, name: str, what: str) -> pl.Series:
-    if name not in table.columns:
-        raise ValueError(f"the {what} have no column {name!r}: {suggestion(name, table.columns)}")
-    return table[name]
-
-
-def stacked(first: pl.Series, second: pl.Series) -> pl.Series:
-    """Both columns as one, in a type that holds them."""
-    if first.dtype == second.dtype:
-        return first.clone().append(second)
-    if second.is_empty():
-        return first
-    first, second = (
-        s.cast(pl.String) if s.dtype in (pl.Categorical, pl.Enum) else s for s in (first, second)
-    )
-    return pl.concat(
-        [first.to_frame(), second.to_frame(first.name)], how="vertical_relaxed"
-    ).to_series()
+        return np.ascontiguousarray(floats(series_of(self.edges, name, "the table of edges")))

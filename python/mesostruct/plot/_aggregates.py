@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 
 from .._checks import one_of
+from .._frames import as_frame, numbers
 from .._reshape import one_sample
-from .._samples import as_frame
 from .._types import Table
 from ..aggregates._images import spacings
-from ._axes import axes, circles, colorbar, numbers
+from ._axes import axes, circles, colorbar
 
 
 def aggregate(

@@ -12,7 +12,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import Collection, EllipseCollection
 from matplotlib.patches import Patch
 
-from .._samples import Samples
+from .._frames import numbers, series_of
 from .._types import Floats
 
 
@@ -60,16 +60,11 @@ def classes(frame: pl.DataFrame, column: str = "label") -> Iterator[tuple[object
         yield name, rows
 
 
-def numbers(frame: pl.DataFrame, column: str) -> Floats:
-    """A column of finite numbers, in the order of the rows."""
-    return Samples.of_rows(frame).column(column)
-
-
 def paint(ax: Axes, drawn: Collection, frame: pl.DataFrame, color: str | None) -> None:
     """Colour one mark for each row: by class with a legend, or by number with a bar."""
     if color is None:
         return
-    values = Samples.of_rows(frame).series(color)
+    values = series_of(frame, color)
     names = values.unique().sort()
     if values.dtype.is_float() or (values.dtype.is_numeric() and len(names) > 20):
         drawn.set_array(numbers(frame, color))

@@ -11,11 +11,12 @@ from matplotlib.projections.polar import PolarAxes
 
 from .._box import BoxLike
 from .._checks import whole
+from .._frames import numbers
 from .._reshape import one_sample
 from .._types import Floats, Table
 from ..directions import local_order, watson_density
 from ..directions._table import Columns, Directions, angles
-from ._axes import axes, colorbar, numbers
+from ._axes import axes, colorbar
 
 
 def _planar(table: Table, sample: object, columns: Columns) -> tuple[Directions, Floats]:

@@ -12,12 +12,12 @@ from scipy.optimize import least_squares
 from .. import _core, lattice
 from .._box import BoxLike, edges_of
 from .._checks import one_of, whole
+from .._frames import as_frame, numbers
 from .._reshape import one_sample
-from .._samples import as_frame
 from .._types import Floats, Table
 from ..disks._orders import part_of
 from ..disks._table import read
-from ._axes import axes, circles, classes, colorbar, legend, numbers
+from ._axes import axes, circles, classes, colorbar, legend
 
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 

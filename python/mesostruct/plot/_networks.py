@@ -7,12 +7,13 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LogNorm
 
 from .._checks import whole
-from .._lists import offsets_of, paths_of
-from .._samples import as_frame
+from .._frames import as_frame, numbers
+from .._lists import paths_of
+from .._stretches import offsets_of
 from .._types import Floats, Table
 from ..networks import Network, fit_lengths
 from ..networks._network import tables_of
-from ._axes import axes, colorbar, legend, numbers
+from ._axes import axes, colorbar, legend
 
 
 def _polygons(loops: pl.DataFrame) -> list[Floats]:

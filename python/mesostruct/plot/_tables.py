@@ -9,9 +9,9 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from .._checks import listed
-from .._samples import as_frame
+from .._frames import as_frame, numbers
 from .._types import Names, Table
-from ._axes import axes, classes, colorbar, legend, numbers, paint, text
+from ._axes import axes, classes, colorbar, legend, paint, text
 
 
 def histogram(features: Table, column: str, *, bins: int = 40, ax: Axes | None = None) -> Axes:

@@ -1,20 +1,25 @@
 """Bond-order parameters of each particle."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from .. import _core
 from .._box import BoxLike
 from .._checks import whole
+from .._frames import codes, wide
 from .._runtime import running
-from .._samples import Samples, codes, inverse
+from .._samples import Samples
+from .._stretches import inverse, moments, sums
 from .._types import Floats, Names, Table
 from ._neighbors import Nearest, Neighbors, Sann, Voronoi, rule
 
 _SANN = Sann()
+_PARAMETER = re.compile("(q|w|psi)[0-9]+(_.*)?|neighbors(_ss)?")
 
 
 def bond_order(
@@ -90,10 +95,10 @@ def psi(
     if samples.dimension == 3 and samples.varies("z") is not None:
         raise ValueError("the table has a column 'z': use bond_order, or drop it")
     points = [samples.column(name) for name in "xy"]
-    (re, im, count, *_), extras = _measure(
+    (real, imaginary, count, *_), extras = _measure(
         samples, points, samples.edges(box), neighbors or Nearest(k), [k], progress
     )
-    parts = {f"psi{k}_re": re, f"psi{k}_im": im, f"psi{k}_abs": np.hypot(re, im)}
+    parts = {f"psi{k}_re": real, f"psi{k}_im": imaginary, f"psi{k}_abs": np.hypot(real, imaginary)}
     return samples.object_frame(parts | {"neighbors": count.astype(np.int64)} | extras)
 
 
@@ -114,27 +119,25 @@ def summary(
     if "neighbors" not in samples:
         measure = bond_order if samples.dimension == 3 else psi
         samples = Samples(measure(table, by=by, keep=keep, **options), by, keep)
-    inside = (
-        ~samples.sorted(samples.series("edge").to_numpy())
-        if interior and "edge" in samples
-        else np.ones(samples.rows.height, bool)
-    )
-    n = np.add.reduceat(inside.astype(np.int64), samples.offsets[:-1])
+    inside: slice | NDArray[np.bool_] = slice(None)
+    n = samples.sizes
+    if interior and "edge" in samples:
+        inside = ~samples.sorted(samples.series("edge").to_numpy())
+        n = sums(inside, samples.sizes).astype(np.int64)
     if not n.all():
         raise ValueError(
             f"{samples.locate(int(n.argmin()))}every particle is at an edge: pass interior=False"
         )
-    found = {"n": n}
-    for name in samples.rows.select("^(q|w|psi)[0-9]+(_.*)?$", "^neighbors(_ss)?$").columns:
-        values = samples.column(name)
-        mean = found[f"{name}_mean"] = np.add.reduceat(values * inside, samples.offsets[:-1]) / n
-        found[f"{name}_std"] = np.sqrt(
-            np.add.reduceat(
-                (values - mean.repeat(samples.sizes)) ** 2 * inside, samples.offsets[:-1]
-            )
-            / n
-        )
-    return samples.frame(found)
+    names = list(filter(_PARAMETER.fullmatch, samples.rows.columns))
+    # A few columns at a time: all of a large table at once would double its memory.
+    step = 1 + 2**16 // samples.rows.height
+    parts = (
+        np.array([samples.column(name)[inside] for name in names[start : start + step]])
+        for start in range(0, len(names), step)
+    )
+    values = np.concatenate([np.stack(moments(part, n), 1).reshape(-1, len(n)) for part in parts])
+    found = wide([f"{name}_{what}" for name in names for what in ("mean", "std")], values)
+    return samples.frame(found.insert_column(0, pl.Series("n", n)))
 
 
 def _measure(

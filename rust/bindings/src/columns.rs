@@ -8,7 +8,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use crate::runtime::{Report, run};
+use crate::runtime::{Report, run_each};
 
 pub type Column<'py, T = f64> = PyReadonlyArray1<'py, T>;
 pub type Array<'py, T = f64> = Bound<'py, PyArray1<T>>;
@@ -58,12 +58,9 @@ impl Batch<'_> {
         let (offsets, edges) = (self.0.as_slice()?, self.2.as_slice()?);
         let columns =
             self.1.iter().map(Column::as_slice).collect::<std::result::Result<Vec<_>, _>>()?;
-        run(report, |progress| {
-            samples::map(offsets.len() - 1, |number| {
-                progress.check()?;
-                let rows = offsets[number] as usize..offsets[number + 1] as usize;
-                job(&Sample { number, rows, columns: &columns, edges }, progress)
-            })
+        run_each(report, offsets.len() - 1, |number, progress| {
+            let rows = offsets[number] as usize..offsets[number + 1] as usize;
+            job(&Sample { number, rows, columns: &columns, edges }, progress)
         })
     }
 }
@@ -80,11 +77,8 @@ impl Draws<'_> {
         job: impl Fn(usize, &mut Stream, &Progress) -> Result<T> + Sync,
     ) -> PyResult<Vec<T>> {
         let (seed, numbers) = (self.0, self.1.as_slice()?);
-        run(report, |progress| {
-            samples::map(numbers.len(), |k| {
-                progress.check()?;
-                job(k, &mut Stream::new(seed, numbers[k] as u64), progress)
-            })
+        run_each(report, numbers.len(), |k, progress| {
+            job(k, &mut Stream::new(seed, numbers[k] as u64), progress)
         })
     }
 }
@@ -128,6 +122,14 @@ pub fn ragged<'py, S, T, const W: usize>(
     let counts: Vec<_> = samples.iter().map(|sample| list(sample).len()).collect();
     let columns = stacked(py, counts.iter().sum(), samples.iter().flat_map(list).map(row))?;
     Ok((indices(py, counts), columns))
+}
+
+/// The same for samples that are lists of rows already.
+pub fn listed<'py, const W: usize>(
+    py: Python<'py>,
+    samples: &[Vec<[f64; W]>],
+) -> PyResult<(Array<'py, i64>, Matrix<'py>)> {
+    ragged(py, samples, |list| list, |&row| row)
 }
 
 /// Takes one column out of every sample, without a copy if there is only one.

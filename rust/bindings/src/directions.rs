@@ -67,7 +67,6 @@ fn test_directions<'py>(
     let found = batch.map(&report, |sample, progress| {
         let directions = layout.read(sample)?;
         let outcome = test.run(&directions, progress)?;
-        progress.advance(1.0)?;
         Ok([directions.total(), outcome.statistic, outcome.p_value, outcome.harmonic as f64])
     })?;
     transposed(report.py(), &found)

@@ -5,7 +5,9 @@ use mesostruct::{Complex64, PeriodicBox, Result};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::columns::{Array, Batch, Column, Draws, Matrix, Sample, ragged, stacked, transposed};
+use crate::columns::{
+    Array, Batch, Column, Draws, Matrix, Sample, listed, ragged, stacked, transposed,
+};
 use crate::runtime::{Report, choose, refusal};
 
 type Edges = [[f64; 2]; 2];
@@ -160,7 +162,7 @@ fn flux<'py>(
     let points = points.as_slice()?.as_chunks().0;
     let found = batch
         .map(&report, |sample, progress| disks::flux(&read(sample)?, contrast, points, progress))?;
-    Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
+    Ok(listed(report.py(), &found)?.1)
 }
 
 /// The pair correlation or the structure factor, each sample up to its own reach.
@@ -180,14 +182,15 @@ fn disk_curves<'py>(
         let values = disks::pair_correlation(&disks, reach, bins, progress)?.into_iter().zip(0..);
         Ok(values.map(|(g, k)| [reach * (f64::from(k) + 0.5) / bins as f64, g, 0.0]).collect())
     })?;
-    ragged(report.py(), &found, |list| list, |&row| row)
+    listed(report.py(), &found)
 }
 
 #[pyfunction]
 fn nearest_neighbors<'py>(batch: Batch<'py>, report: Report<'py>) -> PyResult<Matrix<'py>> {
-    let found = batch
-        .map(&report, |sample, progress| disks::nearest_neighbors(&read(sample)?, progress))?;
-    Ok(ragged(report.py(), &found, |list| list, |&row| row)?.1)
+    let found = batch.map(&report, |sample, progress| {
+        disks::nearest_neighbors(&sample.cell()?, &sample.points(), sample.column(2), progress)
+    })?;
+    Ok(listed(report.py(), &found)?.1)
 }
 
 #[pyfunction]

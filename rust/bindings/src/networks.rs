@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use mesostruct::networks::{self, Alignment, Barw, Basis, Domain, Field, Graph, Loops, Metric};
-use mesostruct::{Progress, Result, samples};
+use mesostruct::{Progress, Result};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::columns::{Array, Batch, Column, Draws, Matrix, indices, joined, ragged, spans};
-use crate::runtime::{Report, choose, run};
+use crate::columns::{Array, Batch, Column, Draws, Matrix, indices, joined, listed, ragged, spans};
+use crate::runtime::{Report, choose, run, run_each};
 
 /// Per-sample counts, and the columns of all samples' rows.
 type Rows<'py> = (Array<'py, i64>, Matrix<'py>);
@@ -43,9 +43,7 @@ impl Graphs {
         report: &Report,
         job: impl Fn(usize, &Graph, &Progress) -> Result<T> + Sync,
     ) -> PyResult<Vec<T>> {
-        run(report, |progress| {
-            samples::map(self.samples.len(), |k| job(k, &self.samples[k], progress))
-        })
+        run_each(report, self.samples.len(), |k, progress| job(k, &self.samples[k], progress))
     }
 }
 
@@ -112,12 +110,7 @@ impl Graphs {
 
     /// Each edge's number of vertices, ends included, and their x and y.
     fn paths<'py>(&self, py: Python<'py>) -> PyResult<Rows<'py>> {
-        ragged(
-            py,
-            &self.samples.iter().flat_map(paths).collect::<Vec<_>>(),
-            |path| path,
-            |&point| point,
-        )
+        listed(py, &self.samples.iter().flat_map(paths).collect::<Vec<_>>())
     }
 
     fn loops<'py>(&self, basis: &str, report: Report<'py>) -> PyResult<LoopRows<'py>> {
@@ -134,6 +127,7 @@ impl Graphs {
     }
 
     /// `loops` are each sample's rows among the lists of edges. Groups count loops within a sample.
+    /// Returns the simple sums; each group's size and whether it gave one; and its members' rows.
     fn combine<'py>(
         &self,
         loops: Column<i64>,
@@ -141,7 +135,7 @@ impl Graphs {
         edges: Column<u32>,
         groups: Option<Vec<Vec<Vec<usize>>>>,
         report: Report<'py>,
-    ) -> PyResult<(LoopRows<'py>, Vec<Vec<Vec<usize>>>, Vec<Vec<bool>>)> {
+    ) -> PyResult<(LoopRows<'py>, Rows<'py>, Array<'py, i64>)> {
         let (loops, edges) = (spans(loops.as_slice()?), edges.as_slice()?);
         let lists: Vec<_> =
             spans(offsets.as_slice()?).into_iter().map(|span| &edges[span]).collect();
@@ -152,10 +146,16 @@ impl Graphs {
                 |all| Ok(all[k].clone()),
             )?;
             let (combined, simple) = networks::combine(graph, own, &groups, progress)?;
-            Ok((combined, groups, simple))
+            let rows = groups
+                .iter()
+                .zip(simple)
+                .map(|(group, simple)| [group.len() as f64, simple.into()]);
+            let members = groups.iter().flatten().map(|member| loops[k].start + member);
+            Ok((combined, rows.collect::<Vec<_>>(), members.collect::<Vec<_>>()))
         })?;
-        let (combined, groups, simple) = found.into_iter().collect();
-        Ok((write_loops(report.py(), combined)?, groups, simple))
+        let (py, (combined, groups, members)): (_, (_, Vec<_>, Vec<_>)) =
+            (report.py(), found.into_iter().collect());
+        Ok((write_loops(py, combined)?, listed(py, &groups)?, indices(py, members.concat())))
     }
 
     fn crossings<'py>(&self, report: Report<'py>) -> PyResult<Rows<'py>> {
@@ -180,7 +180,7 @@ impl Graphs {
         Ok((
             ragged(py, &found, |split| &split.0, |&row| row)?,
             ragged(py, &found, |split| &split.1, |&row| row)?,
-            ragged(py, &lines, |line| line, |&row| row)?,
+            listed(py, &lines)?,
         ))
     }
 

@@ -1,11 +1,12 @@
 //! Running the core without the GIL: the thread pool, progress, Ctrl-C and errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use mesostruct::{Error, Progress, Result};
+use mesostruct::{Error, Progress, Result, samples};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -79,6 +80,30 @@ pub fn run<T: Send>(
     report: &Report,
     job: impl FnOnce(&Progress) -> Result<T> + Send,
 ) -> PyResult<T> {
+    watch(report, &AtomicUsize::new(0), job)
+}
+
+/// The same for `count` samples side by side.
+pub fn run_each<T: Send>(
+    report: &Report,
+    count: usize,
+    job: impl Fn(usize, &Progress) -> Result<T> + Sync,
+) -> PyResult<Vec<T>> {
+    let finished = AtomicUsize::new(0);
+    watch(report, &finished, |progress| {
+        samples::map(count, |sample| {
+            progress.check()?;
+            job(sample, progress).inspect(|_| _ = finished.fetch_add(1, Relaxed))
+        })
+    })
+}
+
+/// Quick jobs report no progress of their own, so the samples `finished` count too.
+fn watch<T: Send>(
+    report: &Report,
+    finished: &AtomicUsize,
+    job: impl FnOnce(&Progress) -> Result<T> + Send,
+) -> PyResult<T> {
     let (pool, progress) = (pool()?, Progress::default());
     let (py, report) = (report.py(), report.as_unbound());
     let outcome = py.detach(|| {
@@ -92,7 +117,8 @@ pub fn run<T: Send>(
                 match receiver.recv_timeout(POLL) {
                     Err(RecvTimeoutError::Timeout) => Python::attach(|py| {
                         py.check_signals()?;
-                        report.call1(py, (progress.done(),)).map(drop)
+                        let done = progress.done().max(finished.load(Relaxed) as f64);
+                        report.call1(py, (done,)).map(drop)
                     })
                     .inspect_err(|_| progress.cancel())?,
                     outcome => return PyResult::Ok(outcome.ok().and_then(std::result::Result::ok)),

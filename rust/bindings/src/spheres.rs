@@ -26,13 +26,13 @@ fn flagged<const D: usize>(
     edge: bool,
 ) -> Result<(BondOrder, Vec<bool>)> {
     let found = found?;
-    let mut reaches = found.reaches.clone();
-    let shell = *reaches.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1;
-    Ok((found, if edge { spheres::near_edge(cell, points, 2.0 * shell) } else { Vec::new() }))
+    let flags =
+        if edge { spheres::near_edge(cell, points, found.edge_depth()) } else { Vec::new() };
+    Ok((found, flags))
 }
 
-/// Columns of the values, then of neighbours, volume and the edge flag. Two columns are the plane,
-/// where `degrees` holds k.
+/// Columns of the values, then of neighbours, volume and the edge flag. If `planar`,
+/// `degrees` holds k.
 #[pyfunction]
 fn bond_order<'py>(
     batch: Batch<'py>,

@@ -69,6 +69,11 @@ pub(crate) fn within<T: PartialOrd + Debug>(
     Err(Error::argument(argument, value, format!("from {:?} to {:?}", range.start(), range.end())))
 }
 
+/// Refuses a list whose `length` is not the `expected` one.
+pub(crate) fn exactly(argument: &'static str, length: usize, expected: usize) -> Result<()> {
+    if length == expected { Ok(()) } else { Err(Error::argument(argument, length, expected)) }
+}
+
 /// Refuses a `value` that is not a finite number above zero.
 pub(crate) fn positive(argument: &'static str, value: f64) -> Result<f64> {
     if value > 0.0 && value.is_finite() {

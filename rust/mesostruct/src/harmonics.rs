@@ -2,12 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::simd::{Complexes, LANES, splat};
-
-/// One complex sum in each lane.
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(align(64))]
-pub struct LaneSums(pub [[f64; LANES]; 2]);
+use crate::simd::{Complexes, Term, splat};
 
 /// `Y_lm` for 0 ≤ m ≤ l ≤ `degree`, without the Condon-Shortley sign, and scaled so that
 /// `Σ_m Y_lm(a) conj Y_lm(b)` is the Legendre polynomial `P_l(a · b)`.
@@ -40,15 +35,14 @@ impl Harmonics {
         self.factors.len()
     }
 
-    /// Adds `weight` times each harmonic to the lanes of `sums` from `at` on.
+    /// Adds `weight` times each harmonic to `sums`.
     #[inline(always)]
     pub fn add<S: Simd>(
         &self,
         simd: S,
         [x, y, z]: [S::f64s; 3],
         weight: S::f64s,
-        sums: &mut [LaneSums],
-        at: usize,
+        sums: &mut [Term],
     ) {
         let (mut wave, mut first) = (Complexes::<S> { re: weight, im: splat(simd, 0.0) }, 0);
         for count in (1..=self.degree + 1).rev() {
@@ -61,13 +55,10 @@ impl Harmonics {
                     (older, legendre) =
                         (legendre, (z * factors[l][0]).mul_add(legendre, older * factors[l][1]));
                 }
-                let [re, im] = &mut sums[l].0;
-                let sum = Complexes::load(simd, re, im, at);
-                Complexes::<S> {
-                    re: wave.re.mul_add(legendre, sum.re),
-                    im: wave.im.mul_add(legendre, sum.im),
-                }
-                .store(re, im, at);
+                let sum = sums[l].get(simd, 0);
+                let (re, im) =
+                    (wave.re.mul_add(legendre, sum.re), wave.im.mul_add(legendre, sum.im));
+                sums[l].set(Complexes::<S> { re, im }, 0);
             }
             (wave, first) = (wave * Complexes { re: x, im: y }, first + count);
         }

@@ -9,17 +9,20 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::error::finite;
+use crate::error::{finite, positive};
 use crate::periodic_box::Basis;
 use crate::simd::{LANES, level, load, splat};
-use crate::vector::{add, dot, each_between, largest, norm, scale, sub, unit_near};
-use crate::{Error, PeriodicBox, Result};
+use crate::vector::{add, bounds, dot, each_between, largest, norm, scale, sub, unit_near};
+use crate::{Error, PeriodicBox, Progress, Result};
 
 /// The most points in a leaf.
 const LEAF: usize = 24;
 
 /// Centres closer than this share of the largest coordinate or box length coincide.
 const COINCIDENT: f64 = 1e-12;
+
+/// The most images that one search may hold, beyond eight for each point.
+const MAX_IMAGES: usize = 16_000_000;
 
 /// A point's neighbour: some periodic image of a point, perhaps of itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -118,7 +121,7 @@ impl<const D: usize> Tree<D> {
     /// Calls `visit(i, neighbor)` for each image no farther than `reach(i)` from point `i`.
     ///
     /// # Errors
-    /// The first that `visit` returns.
+    /// The first that `visit` returns; or if the reach takes in millions of periodic images.
     pub fn each_within(
         &self,
         reach: impl Fn(usize) -> f64,
@@ -127,7 +130,7 @@ impl<const D: usize> Tree<D> {
         let (mut candidates, mut found) = (Candidates::default(), Vec::new());
         for leaf in self.leaves() {
             let farthest = self.places(leaf).map(|at| reach(self.index(at))).fold(0.0, f64::max);
-            self.gather(leaf, farthest, &mut candidates);
+            self.gather(leaf, farthest, &mut candidates)?;
             for place in self.places(leaf) {
                 let i = self.index(place);
                 self.sift(leaf, place, reach(i), &candidates, &mut found);
@@ -135,6 +138,66 @@ impl<const D: usize> Tree<D> {
             }
         }
         Ok(())
+    }
+
+    /// The same for points that must not coincide.
+    ///
+    /// # Errors
+    /// If some do, and as [`Tree::each_within`].
+    pub fn each_distinct(
+        &self,
+        reach: impl Fn(usize) -> f64,
+        mut visit: impl FnMut(usize, &Neighbor<D>) -> Result<()>,
+    ) -> Result<()> {
+        self.each_within(
+            |i| reach(i).max(self.resolution),
+            |i, neighbor| self.distinct(i, neighbor).and_then(|()| visit(i, neighbor)),
+        )
+    }
+
+    /// Refuses a neighbour that has the centre of point `i`.
+    pub(crate) fn distinct(&self, i: usize, neighbor: &Neighbor<D>) -> Result<()> {
+        if neighbor.distance > self.resolution {
+            return Ok(());
+        }
+        let fault = "have the same centre, up to a period of the box: drop one of them";
+        Err(Error::objects([i, neighbor.index], fault))
+    }
+
+    /// Each point's nearest neighbour.
+    ///
+    /// # Errors
+    /// If centres coincide, or a lone point in an open box has none.
+    pub fn nearest(&self, progress: &Progress) -> Result<Vec<Neighbor<D>>> {
+        if self.points.len() == 1 && !self.basis.periodic.contains(&true) {
+            return Err(Error::objects([0], "is alone in an open box, so has no neighbour"));
+        }
+        let none = Neighbor { index: 0, offset: [0.0; D], distance: f64::INFINITY };
+        let (mut nearest, period) =
+            (vec![none; self.points.len()], self.basis.shortest() * self.unit);
+        let (mut candidates, mut found) = (Candidates::default(), Vec::new());
+        for leaf in self.leaves() {
+            progress.advance(self.places(leaf).len() as f64 / self.points.len() as f64)?;
+            let first = if self.points.len() > 1 { self.diagonal(leaf) / 4.0 } else { period };
+            let mut reach = first.min(period).max(self.resolution).max(f64::MIN_POSITIVE);
+            let mut open: Vec<_> = self.places(leaf).collect();
+            while !open.is_empty() {
+                positive("the distance to a neighbour", reach)?;
+                self.gather(leaf, reach, &mut candidates)?;
+                for place in std::mem::take(&mut open) {
+                    self.sift(leaf, place, reach, &candidates, &mut found);
+                    match found.iter().min_by(|a, b| a.distance.total_cmp(&b.distance)) {
+                        None => open.push(place),
+                        Some(to) => {
+                            self.distinct(self.index(place), to)?;
+                            nearest[self.index(place)] = *to;
+                        }
+                    }
+                }
+                reach *= 2.0;
+            }
+        }
+        Ok(nearest)
     }
 
     pub(crate) fn leaves(&self) -> impl Iterator<Item = usize> {
@@ -157,7 +220,7 @@ impl<const D: usize> Tree<D> {
     }
 
     /// Collects at least the images within `reach` of some point of `leaf`.
-    pub(crate) fn gather(&self, leaf: usize, reach: f64, into: &mut Candidates<D>) {
+    pub(crate) fn gather(&self, leaf: usize, reach: f64, into: &mut Candidates<D>) -> Result<()> {
         // The excess covers rounding at the rim.
         let reach = reach / self.unit * (1.0 + 1e-9) + 1e-14;
         let Node { low, high, .. } = self.nodes[leaf];
@@ -169,6 +232,11 @@ impl<const D: usize> Tree<D> {
                 (dot(row, middle), dot(row.map(f64::abs), half) + reach * norm(row));
             (first[k], last[k]) = ((center - span).floor() as i64, (center + span).floor() as i64);
         }
+        let boxes: f64 = (0..D).map(|k| last[k] as f64 - first[k] as f64 + 1.0).product();
+        let most = MAX_IMAGES + 8 * self.points.len();
+        if boxes > MAX_IMAGES as f64 {
+            return Err(too_many_images());
+        }
         into.axes.iter_mut().for_each(Vec::clear);
         into.places.clear();
         each_between(first, last, |image| {
@@ -179,7 +247,7 @@ impl<const D: usize> Tree<D> {
                 dot(gap, gap) <= reach * reach
             };
             let mut at = 0;
-            while let Some(node) = self.nodes.get(at) {
+            while let Some(node) = self.nodes.get(at).filter(|_| into.places.len() <= most) {
                 if !near(node.low, node.high) {
                     at = node.skip as usize;
                     continue;
@@ -197,9 +265,13 @@ impl<const D: usize> Tree<D> {
                 at += 1;
             }
         });
+        if into.places.len() > most {
+            return Err(too_many_images());
+        }
         for axis in &mut into.axes {
             axis.resize(into.places.len().next_multiple_of(LANES), f64::NAN);
         }
+        Ok(())
     }
 
     /// Replaces `found` by the candidates within `reach` of the point at `place` in `leaf`.
@@ -227,9 +299,12 @@ impl<const D: usize> Tree<D> {
     }
 }
 
-/// The error for two centres that coincide.
-pub(crate) fn coincident(i: usize, j: usize) -> Error {
-    Error::objects([i, j], "have the same centre, up to a period of the box: drop one of them")
+fn too_many_images() -> Error {
+    Error::Unreachable(
+        "the search for neighbours takes in too many periodic images: check the unit of the \
+         distance, or make a direction of the box open if it is mostly empty"
+            .into(),
+    )
 }
 
 #[simd]
@@ -259,13 +334,7 @@ fn each_near<S: Simd, const D: usize>(
 
 /// Appends the subtree over `points`, which begin at `start` in the tree's order.
 fn split<const D: usize>(points: &mut [([f64; D], u32)], start: usize, nodes: &mut Vec<Node<D>>) {
-    let (mut low, mut high) = (points[0].0, points[0].0);
-    for (point, _) in points.iter() {
-        for k in 0..D {
-            low[k] = if point[k] < low[k] { point[k] } else { low[k] };
-            high[k] = if point[k] > high[k] { point[k] } else { high[k] };
-        }
-    }
+    let [low, high] = bounds(points.iter().map(|point| point.0));
     let at = nodes.len();
     nodes.push(Node {
         low,

@@ -43,7 +43,7 @@ impl<const D: usize> PeriodicBox<D> {
                 return Err(Error::argument("a box length", edges[k][k], "positive"));
             }
             if edges[k][..k].iter().any(|tilt| !tilt.is_finite())
-                || largest(&edges[k][k + 1..]) > 0.0
+                || edges[k][k + 1..].iter().any(|&rest| rest != 0.0)
             {
                 let form = "finite in its tilts, and zero after its length";
                 return Err(Error::argument("a box edge", edges[k], form));

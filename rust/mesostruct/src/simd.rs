@@ -210,3 +210,31 @@ impl<S: Simd> Mul for Complexes<S> {
         }
     }
 }
+
+/// One complex number in each lane: real parts, then imaginary parts.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Term(pub [[f64; LANES]; 2]);
+
+impl Term {
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, at: usize) -> Complexes<S> {
+        Complexes::load(simd, &self.0[0], &self.0[1], at)
+    }
+
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, value: Complexes<S>, at: usize) {
+        let [re, im] = &mut self.0;
+        value.store(re, im, at);
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Complex64 {
+        Complex64::new(self.0[0][lane], self.0[1][lane])
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, z: Complex64) {
+        (self.0[0][lane], self.0[1][lane]) = (z.re, z.im);
+    }
+}

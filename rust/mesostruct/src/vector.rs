@@ -43,6 +43,25 @@ pub fn rotate(a: [f64; 2], turn: [f64; 2]) -> [f64; 2] {
     [a[0] * turn[0] - a[1] * turn[1], a[0] * turn[1] + a[1] * turn[0]]
 }
 
+/// The unit vector at this angle.
+pub fn unit_vector(angle: f64) -> [f64; 2] {
+    let (sin, cos) = libm::sincos(angle);
+    [cos, sin]
+}
+
+/// The lowest and the highest corner of the box round `points`.
+#[inline(always)]
+pub fn bounds<const D: usize>(points: impl IntoIterator<Item = [f64; D]>) -> [[f64; D]; 2] {
+    let (mut low, mut high) = ([f64::INFINITY; D], [f64::NEG_INFINITY; D]);
+    for point in points {
+        for k in 0..D {
+            low[k] = if point[k] < low[k] { point[k] } else { low[k] };
+            high[k] = if point[k] > high[k] { point[k] } else { high[k] };
+        }
+    }
+    [low, high]
+}
+
 /// `dot` in any dimension.
 pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(x, y)| x * y).sum()

@@ -9,6 +9,7 @@ use fearless_simd::dispatch;
 
 use crate::Stream;
 use crate::simd::level;
+use crate::vector::unit_vector;
 
 /// How far, in cells, a map knows distances.
 const WINDOW: i32 = 15;
@@ -18,12 +19,8 @@ const ROW: usize = 32;
 const LAUNCH_GAP: f64 = 12.0;
 
 /// Unit vectors, enough of them to average any harmonic below their number exactly.
-static HEADINGS: LazyLock<[[f64; 2]; 1024]> = LazyLock::new(|| {
-    std::array::from_fn(|k| {
-        let (sin, cos) = libm::sincos(TAU * (k as f64 + 0.5) / 1024.0);
-        [cos, sin]
-    })
-});
+static HEADINGS: LazyLock<[[f64; 2]; 1024]> =
+    LazyLock::new(|| std::array::from_fn(|k| unit_vector(TAU * (k as f64 + 0.5) / 1024.0)));
 
 /// For cells round an occupied one: by how many quarter cells their gap is less than `WINDOW`.
 static STAMP: LazyLock<Vec<[u8; ROW]>> = LazyLock::new(|| {
@@ -54,8 +51,7 @@ impl<T: Copy + Default + Ord> Canvas<T> {
     }
 
     pub fn place(&self, index: usize) -> [i32; 2] {
-        let (index, stride) = (index as u32, self.stride as u32);
-        [(index % stride) as i32 - self.half, (index / stride) as i32 - self.half]
+        [(index % self.stride) as i32 - self.half, (index / self.stride) as i32 - self.half]
     }
 
     /// Raises the cells from `corner` on to at least the values of `stamp`.

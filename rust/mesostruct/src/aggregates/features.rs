@@ -2,8 +2,8 @@
 
 use super::picture::{Pairs, Picture, REACH};
 use crate::error::{finite, positive, within};
-use crate::neighbors::{Tree, coincident};
-use crate::vector::{add, dot, scale, sub};
+use crate::neighbors::Tree;
+use crate::vector::{add, bounds, dot, scale, sub};
 use crate::{Error, PeriodicBox, Progress, Result};
 
 /// The sides of the windows for [`Features::density`].
@@ -65,10 +65,9 @@ impl Layout {
         within("the number of particles", centers.len(), 1..=1 << 31)?;
         finite(centers)?;
         positive("spacing", spacing)?;
-        let low = centers.iter().fold(centers[0], |low, c| [low[0].min(c[0]), low[1].min(c[1])]);
-        let points: Vec<_> = centers.iter().map(|&c| sub(c, low).map(|k| k / spacing)).collect();
-        let extent =
-            points.iter().fold([0.0f64; 2], |high, p| [high[0].max(p[0]), high[1].max(p[1])]);
+        let [low, high] = bounds(centers.iter().copied());
+        let placed = |center: [f64; 2]| sub(center, low).map(|k| k / spacing);
+        let (points, extent) = (centers.iter().copied().map(placed).collect(), placed(high));
         within("the width in lattice spacings", extent[0].max(extent[1]), 0.0..=1e9)?;
         Ok(Self { points, extent })
     }
@@ -89,8 +88,7 @@ impl Layout {
                 self.points.len()
             )));
         }
-        let tree = Tree::new(&PeriodicBox::open(), &self.points)?;
-        tree.each_within(|_| tree.resolution(), |i, other| Err(coincident(i, other.index)))
+        Tree::new(&PeriodicBox::open(), &self.points)?.each_distinct(|_| 0.0, |_, _| Ok(()))
     }
 }
 

@@ -14,8 +14,9 @@ impl Sorted {
     /// The angles times `multiple`.
     pub fn new(directions: &Directions, multiple: f64) -> Self {
         let vectors = directions.unit_vectors();
+        // Half a turn back leaves −0, whose bits would sort last.
         let place = |(i, &[x, y]): (usize, &[f64; 2])| {
-            ((multiple * y.atan2(x) / TAU).rem_euclid(1.0), directions.count(i))
+            ((multiple * y.atan2(x) / TAU).rem_euclid(1.0).abs(), directions.count(i))
         };
         let mut places: Vec<_> = vectors.as_chunks().0.iter().enumerate().map(place).collect();
         places.sort_unstable_by_key(|place| place.0.to_bits());

@@ -70,6 +70,7 @@ pub fn tight_frame(
     check(n, dimension)?;
     let (d, mut frame) = (dimension, vec![0.0; n * dimension]);
     frame.chunks_mut(d).for_each(|x| stream.fill_direction(x));
+    let mut moved = Vec::new();
     for _ in 0..100_000 {
         let mut excess: Vec<_> = (0..d * d).map(|k| -f64::from(k % (d + 1) == 0)).collect();
         for x in frame.chunks(d) {
@@ -85,8 +86,9 @@ pub fn tight_frame(
         }
         let step = 0.5 / size.clamp(1.0, 2.0);
         for x in frame.chunks_mut(d) {
-            let moved: Vec<_> =
-                excess.chunks(d).zip(&*x).map(|(row, a)| a - step * inner(row, x)).collect();
+            progress.check()?;
+            moved.clear();
+            moved.extend(excess.chunks(d).zip(&*x).map(|(row, a)| a - step * inner(row, x)));
             x.copy_from_slice(&moved);
             normalize(x);
         }

@@ -29,7 +29,7 @@ const SCREENED: usize = 4096;
 pub enum Model {
     /// Nothing: each has its own weight, and its own κ of either sign.
     General,
-    /// Equal weights and one positive κ, as in the paper.
+    /// Equal weights and one positive κ, as in Ehler and Galanis.
     Equal,
 }
 
@@ -47,7 +47,7 @@ pub struct Mixture {
 /// The mixture of least BIC among those with one of these numbers of `modes`.
 ///
 /// A component that collapses onto a few repeated directions has unbounded likelihood and no
-/// meaning, so such fits do not count.
+/// meaning, so such fits do not count, unless all components do: the data are then that frame.
 ///
 /// # Errors
 /// If `modes` is outside 1 to 32, weights are not counts, or every fit collapses.

@@ -3,6 +3,7 @@
 
 mod circle;
 mod frames;
+mod local;
 mod mixture;
 mod moments;
 mod null;
@@ -12,8 +13,9 @@ mod testing;
 mod watson;
 
 pub use frames::{complete_frame, directional_forces, harmonic_frame, tight_frame};
+pub use local::local_order;
 pub use mixture::{Mixture, Model, fit_mixture};
-pub use moments::{Moments, local_order};
+pub use moments::Moments;
 pub use sample::{Directions, MAX_DIMENSION, Unit};
 pub use testing::{Outcome, Test};
 pub use watson::Watson;

@@ -1,4 +1,4 @@
-//! One sample of directions, read a block at a time so that it is never copied whole.
+//! One sample of directions, read a block at a time.
 
 use std::f64::consts::PI;
 
@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use crate::error::within;
+use crate::error::{exactly, within};
 use crate::simd::{LANES, level, load, sin_cos, splat, store};
 use crate::{Error, Progress, Result};
 
@@ -123,9 +123,7 @@ impl<'a> Directions<'a> {
     pub fn from_vectors(columns: Vec<&'a [f64]>) -> Result<Self> {
         within("the dimension", columns.len(), 2..=MAX_DIMENSION)?;
         let n = columns[0].len();
-        columns
-            .iter()
-            .try_for_each(|column| within("a column's length", column.len(), n..=n).map(drop))?;
+        columns.iter().try_for_each(|column| exactly("a column's length", column.len(), n))?;
         let fine = |i: usize| {
             columns.iter().all(|c| c[i].is_finite()) && columns.iter().any(|c| c[i].is_normal())
         };
@@ -148,7 +146,7 @@ impl<'a> Directions<'a> {
     /// # Errors
     /// If a count is negative, or their sum is 0 or above 10¹⁵.
     pub fn with_counts(self, counts: &'a [f64]) -> Result<Self> {
-        within("the number of weights", counts.len(), self.rows()..=self.rows())?;
+        exactly("the number of weights", counts.len(), self.rows())?;
         if let Some(i) = counts.iter().position(|count| !(0.0..).contains(count)) {
             return Err(Error::objects(
                 [i],

@@ -8,8 +8,8 @@ use fearless_simd_macros::simd;
 use super::Directions;
 use super::sample::Block;
 use crate::error::within;
-use crate::harmonics::{Harmonics, LaneSums};
-use crate::simd::{Complexes, level, load};
+use crate::harmonics::Harmonics;
+use crate::simd::{Complexes, Term, level, load};
 use crate::{Progress, Result};
 
 /// Up to this many rows, pairs are visited one by one.
@@ -170,14 +170,14 @@ fn on_circle<S: Simd>(simd: S, block: &Block, sums: &mut [f64]) {
 
 #[simd]
 fn on_sphere<S: Simd>(simd: S, harmonics: &Harmonics, block: &Block, sums: &mut [f64]) {
-    let mut lanes = vec![LaneSums::default(); harmonics.count()];
+    let mut lanes = vec![Term::default(); harmonics.count()];
     for at in (0..block.width).step_by(S::f64s::LEN) {
         let vector = [
             load(simd, block.axis(0), at),
             load(simd, block.axis(1), at),
             load(simd, block.axis(2), at),
         ];
-        harmonics.add(simd, vector, load(simd, block.weights(), at), &mut lanes, 0);
+        harmonics.add(simd, vector, load(simd, block.weights(), at), &mut lanes);
     }
     for (sum, part) in sums.iter_mut().zip(lanes.iter().flat_map(|lanes| &lanes.0)) {
         *sum += part.iter().sum::<f64>();

@@ -21,7 +21,7 @@ pub enum Test {
     /// d (d + 2)/2 · n (tr T² − 1/d), against one preferred axis or plane.
     Bingham,
     /// The data choose among the Sobolev tests of the harmonics 1 to 12 (the even ones, for axes).
-    /// The statistic is −2 log of their least p-value.
+    /// The statistic is −2 log of their least p-value. It works on the circle and the sphere.
     Uniformity,
     /// √n V, on the circle.
     Kuiper,
@@ -57,16 +57,11 @@ impl Test {
             directions.is_axial(),
         );
         if d > 2 && matches!(self, Self::Kuiper | Self::Watson) {
-            return Err(Error::argument(
-                "the dimension",
-                d,
-                "2 for this test: use uniformity, gine or ajne",
-            ));
+            return Err(Error::argument("the dimension", d, "2 for this test: use gine or ajne"));
         }
         if d > 2 && axial && matches!(self, Self::Rayleigh | Self::ModifiedRayleigh | Self::Ajne) {
             return Err(Error::Unreachable(
-                "beyond the plane this test cannot see axes: use bingham, gine or uniformity"
-                    .into(),
+                "beyond the plane this test cannot see axes: use bingham or gine".into(),
             ));
         }
         let (step, size) = (1 + usize::from(axial), d as f64);

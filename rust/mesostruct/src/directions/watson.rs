@@ -135,13 +135,21 @@ impl Watson {
     }
 
     /// The logarithm of the density at the unit vector `x`, against the uniform distribution.
+    ///
+    /// # Panics
+    /// If `x` is not as long as the director.
     pub fn ln_density(&self, x: &[f64]) -> f64 {
+        assert_eq!(x.len(), self.director.len(), "x must have the director's dimension");
         self.peak + self.kappa * (inner(&self.director, x).powi(2) - f64::from(self.kappa > 0.0))
     }
 
     /// Fills `x` with a random unit vector, by rejection from an angular central Gaussian (Kent,
     /// Ganeiber and Mardia 2018).
+    ///
+    /// # Panics
+    /// If `x` is not as long as the director.
     pub fn draw(&self, stream: &mut Stream, x: &mut [f64]) {
+        assert_eq!(x.len(), self.director.len(), "x must have the director's dimension");
         let (d, size, girdle) = (x.len() as f64, self.kappa.abs(), self.kappa < 0.0);
         let (flat, middle) = (if girdle { d - 1.0 } else { 1.0 }, size - d / 2.0);
         let root = (middle * middle + 2.0 * flat * size).sqrt();

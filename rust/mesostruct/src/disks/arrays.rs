@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_3, PI};
 use super::radii::scale_to;
 use super::{Disks, MAX_DISKS};
 use crate::error::within;
-use crate::vector::{add, each_between, norm, rotate, scale};
+use crate::vector::{add, each_between, norm, rotate, scale, unit_vector};
 use crate::{Error, PeriodicBox, Result, Stream};
 
 /// A regular array of identical disks.
@@ -66,7 +66,13 @@ impl Array {
         let [lean, height] = self.second_step();
         let spacing = 1.0 / (n as f64 * height).sqrt();
         let side = rows as f64 * spacing;
-        PeriodicBox::planar((n / rows) as f64 * spacing, side * height, side * lean)
+        PeriodicBox::planar((n / rows) as f64 * spacing, side * height, side * lean).map_err(|_| {
+            Error::argument(
+                "n",
+                n,
+                "a product of two numbers, rows and columns, within 1,000,000 : 1",
+            )
+        })
     }
 }
 
@@ -111,7 +117,7 @@ pub(crate) fn roomiest(cell: &PeriodicBox<2>, n: usize, radius: f64) -> Option<V
     let spacing = (normal.volume() / (n as f64 * step[1])).sqrt();
     let (mut best, mut room) = (None, 2.0 * radius / unit);
     for angle in (0..120).map(|k| f64::from(k) * FRAC_PI_3 / 120.0) {
-        let exact = in_steps(&normal, [libm::cos(angle), libm::sin(angle)], spacing, step);
+        let exact = in_steps(&normal, unit_vector(angle), spacing, step);
         let low: [i64; 4] = std::array::from_fn(|k| exact[k / 2][k % 2].floor() as i64);
         each_between(low, low.map(|count| count + 1), |[a, b, c, d]| {
             if a * d - b * c >= n as i64 {

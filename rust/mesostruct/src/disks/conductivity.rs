@@ -11,16 +11,19 @@ use num_complex::Complex64;
 
 use super::Disks;
 use super::induction::Induction;
-use super::multipole::{Circle, MAX_TERMS, Term};
+use super::multipole::{Circle, MAX_TERMS};
 use super::overlaps::check_apart;
 use crate::error::within;
 use crate::neighbors::Tree;
-use crate::simd::LANES;
+use crate::simd::{LANES, Term};
 use crate::{Error, Progress, Result};
 
 /// The most terms in a disk, at each level of refinement.
 const LEVELS: [usize; 9] = [3, 6, 12, 25, 50, 100, 200, 400, MAX_TERMS];
 const MAX_ITERATIONS: usize = 3000;
+
+/// The most terms in all disks together, at nearly a kilobyte each.
+const MAX_UNKNOWNS: usize = 30_000_000;
 
 /// An effective conductivity, relative to that of the matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -174,6 +177,12 @@ impl System {
         for (most, level) in LEVELS.into_iter().zip(0..) {
             let left_out = (0.1 * 0.05f64.powi(level)).max(tolerance / 300.0);
             let terms = self.induction.terms_for(left_out, most);
+            if terms.iter().sum::<usize>() > MAX_UNKNOWNS {
+                return Err(Error::Unreachable(format!(
+                    "these disks need more than {MAX_UNKNOWNS} terms in all: raise tolerance, open \
+                     the gaps with shrink_apart, or take a smaller sample"
+                )));
+            }
             let applied = self.refine(&terms);
             let alphas =
                 self.solve(&applied, tolerance / (30.0 * most as f64), &progress.share(0.0))?;

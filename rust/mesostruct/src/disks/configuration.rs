@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use crate::error::{finite, within};
+use crate::error::{exactly, finite, within};
 use crate::hard::Grid;
 use crate::vector::{largest, scale};
 use crate::{Error, PeriodicBox, Result};
@@ -37,6 +37,39 @@ pub struct Summary {
     pub polydispersity: f64,
 }
 
+impl Summary {
+    fn of(cell: &PeriodicBox<2>, radii: &[f64]) -> Self {
+        let ([[lx, _], [_, ly]], most) = (cell.edges(), largest(radii));
+        if most == 0.0 {
+            return Self { concentration: 0.0, radius_mean: 0.0, polydispersity: 0.0 };
+        }
+        let (n, sizes) = (radii.len() as f64, radii.iter().map(|r| r / most));
+        let mean = sizes.clone().sum::<f64>() / n;
+        let variance = sizes.map(|r| (r - mean) * (r - mean)).sum::<f64>() / n;
+        Self {
+            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly),
+            radius_mean: mean * most,
+            polydispersity: variance.sqrt() / mean,
+        }
+    }
+
+    /// That of disks that are yet to be placed.
+    pub(super) fn checked(cell: &PeriodicBox<2>, radii: &[f64]) -> Result<Self> {
+        cell.normalized()?;
+        check_radii(radii, within("the number of disks", radii.len(), 1..=MAX_DISKS)?)?;
+        Ok(Self::of(cell, radii))
+    }
+}
+
+/// Refuses anything but `count` finite radii, none negative.
+pub(super) fn check_radii(radii: &[f64], count: usize) -> Result<()> {
+    exactly("the number of radii", radii.len(), count)?;
+    radii.iter().position(|r| !(0.0..f64::INFINITY).contains(r)).map_or(Ok(()), |i| {
+        let fault = format!("has radius {}, which must be finite and not negative", radii[i]);
+        Err(Error::objects([i], fault))
+    })
+}
+
 impl Disks {
     /// A sample. Centres may lie outside the box.
     ///
@@ -46,12 +79,8 @@ impl Disks {
     pub fn new(cell: PeriodicBox<2>, centers: Vec<[f64; 2]>, radii: Vec<f64>) -> Result<Self> {
         cell.normalized()?;
         within("the number of disks", centers.len(), 1..=MAX_DISKS)?;
-        within("the number of radii", radii.len(), centers.len()..=centers.len())?;
         finite(&centers)?;
-        if let Some(i) = radii.iter().position(|r| !(0.0..f64::INFINITY).contains(r)) {
-            let fault = format!("has radius {}, which must be finite and not negative", radii[i]);
-            return Err(Error::objects([i], fault));
-        }
+        check_radii(&radii, centers.len())?;
         Ok(Self { cell, centers, radii, kept_share: 1.0 })
     }
 
@@ -86,19 +115,8 @@ impl Disks {
 
     /// The concentration and the spread of radii.
     pub fn summary(&self) -> Summary {
-        let ([[lx, _], [_, ly]], most) = (self.cell.edges(), largest(&self.radii));
-        if most == 0.0 {
-            return Summary { concentration: 0.0, radius_mean: 0.0, polydispersity: 0.0 };
-        }
-        let (n, sizes) = (self.radii.len() as f64, self.radii.iter().map(|r| r / most));
-        let mean = sizes.clone().sum::<f64>() / n;
-        let variance = sizes.map(|r| (r - mean) * (r - mean)).sum::<f64>() / n;
-        Summary {
-            concentration: PI * n * (variance + mean * mean) * (most / lx) * (most / ly)
-                / self.kept_share,
-            radius_mean: mean * most,
-            polydispersity: variance.sqrt() / mean,
-        }
+        let whole = Summary::of(&self.cell, &self.radii);
+        Summary { concentration: whole.concentration / self.kept_share, ..whole }
     }
 
     /// Each disk's share of the area of all; equal shares for bare points.

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::walk::Walker;
-use super::{Disks, Start};
+use super::{Disks, Start, Summary};
 use crate::error::within;
 use crate::hard::{Chains, Grid, Periodic, grow};
 use crate::{Error, PeriodicBox, Progress, Result, Stream};
@@ -41,10 +41,7 @@ pub fn equilibrium(
     progress: &Progress,
 ) -> Result<(Disks, Pressure)> {
     within("sweeps", sweeps, BATCHES..=1 << 36)?;
-    let (given, unit) = (
-        Disks::new(*cell, vec![[0.0; 2]; radii.len()], radii.to_vec())?.summary(),
-        cell.normalized()?.0,
-    );
+    let (given, unit) = (Summary::checked(cell, radii)?, cell.normalized()?.0);
     let (concentration, equal, silent) =
         (given.concentration, given.polydispersity < 0.02, progress.share(0.0));
     let loose =

@@ -4,12 +4,12 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use num_complex::Complex64;
 
-use super::multipole::{Accuracy, Circle, Term, Tree, lower, raise};
+use super::multipole::{Accuracy, Circle, Tree, lower, raise};
 use super::plan::Product;
 use super::tiles::{Sources, groups};
 use super::vectors::{Operator, ROWS, Strip, Vectors};
 use crate::lattice::Lattice;
-use crate::simd::{Complexes, LANES, level};
+use crate::simd::{Complexes, LANES, Term, level};
 use crate::{Progress, Result};
 
 pub struct Fast {

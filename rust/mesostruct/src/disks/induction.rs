@@ -8,9 +8,9 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use num_complex::Complex64;
 
-use super::multipole::{Accuracy, Circle, MAX_TERMS, Term, Tree, convert, lower, raise};
+use super::multipole::{Accuracy, Circle, MAX_TERMS, Tree, convert, lower, raise};
 use crate::lattice::Lattice;
-use crate::simd::{LANES, level};
+use crate::simd::{LANES, Term, level};
 use crate::{PeriodicBox, Progress, Result};
 
 const LEAF: usize = 4;

@@ -1,11 +1,12 @@
-//! Centres that coincide, and disks that overlap more than measurement noise explains.
+//! Disks that overlap: refusing them, and mending them.
 
 use std::f64::consts::PI;
 
 use super::Disks;
-use crate::neighbors::{Tree, coincident};
+use crate::error::within;
+use crate::neighbors::Tree;
 use crate::vector::{along, largest};
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 
 /// Centres nearer than this share of the sum of the radii overlap deeply.
 const DEEP: f64 = 0.75;
@@ -54,19 +55,20 @@ impl Overlaps {
             let reach = |i: usize| (factor * given[i]).max(tree.resolution());
             tree.each_within(reach, |i, neighbor| {
                 let (j, distance) = (neighbor.index, neighbor.distance);
-                let (large, small, same) = (given[i], given[j], distance < tree.resolution());
+                let (large, small, same) = (given[i], given[j], distance <= tree.resolution());
                 let deep = distance < DEEP * (large + small) || distance + small <= large;
                 if !(same || deep) || (small, i) >= (large, j) || !kept[j] || !kept[i] {
                     return Ok(());
                 }
                 match self {
-                    Self::Error | Self::Allow if same => return Err(coincident(i, j)),
+                    Self::Error | Self::Allow if same => tree.distinct(i, neighbor)?,
                     Self::Error => return Err(deep_overlap([i, j], distance, [large, small])),
                     Self::Drop => kept[j] = false,
                     // A disk that has just grown is looked at again in the next round.
                     Self::Merge if !changed[i] && !changed[j] => {
-                        (kept[j], changed[i]) = (false, true);
+                        kept[j] = false;
                         if distance + small > large && !same {
+                            changed[i] = true;
                             let (ratio, apart) = (small / large, distance / large);
                             let pull = ratio * ratio / (1.0 + ratio * ratio);
                             centers[i] = along(centers[i], pull, neighbor.offset);
@@ -88,18 +90,35 @@ impl Overlaps {
     }
 }
 
+/// Radii shrunk just enough that every two rims are `gap` times their centres' distance apart.
+///
+/// # Errors
+/// If centres coincide, or `gap` is outside 0 to 0.5.
+pub fn shrink_apart(disks: &Disks, gap: f64, progress: &Progress) -> Result<Vec<f64>> {
+    let (room, radii) = (1.0 - within("gap", gap, 0.0..=0.5)?, disks.radii());
+    check_fit(disks, 4.0)?;
+    let mut factors = vec![1.0f64; radii.len()];
+    Tree::new(disks.cell(), disks.centers())?.each_distinct(
+        |i| 2.0 * radii[i] / room,
+        |i, other| {
+            let factor = room * other.distance / (radii[i] + radii[other.index]);
+            [i, other.index].into_iter().for_each(|k| factors[k] = factors[k].min(factor));
+            progress.check()
+        },
+    )?;
+    Ok(radii.iter().zip(factors).map(|(radius, factor)| radius * factor).collect())
+}
+
 /// Refuses disks that overlap by more than rounding.
 pub(crate) fn check_apart(disks: &Disks, mend: &str) -> Result<()> {
     check_fit(disks, 1.0)?;
     let (tree, radii) = (Tree::new(disks.cell(), disks.centers())?, disks.radii());
-    tree.each_within(
-        |i| (2.0 * radii[i]).max(tree.resolution()),
+    tree.each_distinct(
+        |i| 2.0 * radii[i],
         |i, neighbor| {
             let (j, distance) = (neighbor.index, neighbor.distance);
             let depth = radii[i] + radii[j] - distance;
-            if distance < tree.resolution() {
-                Err(coincident(i, j))
-            } else if depth > tree.resolution() {
+            if depth > tree.resolution() {
                 Err(Error::objects([i, j], format!("overlap by {depth:.3e}: {mend}")))
             } else {
                 Ok(())
@@ -117,11 +136,15 @@ pub(crate) fn check_fit(disks: &Disks, most: f64) -> Result<()> {
         return Err(Error::argument(
             "the concentration",
             concentration,
-            format!("below 1: {mend}"),
+            format!("at most {most}: {mend}"),
         ));
     }
     if 2.0 * DEEP * radius / unit > cell.basis().shortest() {
-        return Err(Error::argument("a radius", radius, format!("below half a period: {mend}")));
+        return Err(Error::argument(
+            "a radius",
+            radius,
+            format!("below two thirds of a period: {mend}"),
+        ));
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ const MAX_ENTRIES: usize = 1 << 28;
 /// The structural sums that `plan` lists, for the box rescaled to unit area.
 ///
 /// The sample is taken as it is: pass measured data through [`Overlaps::apply`](super::Overlaps)
-/// first.
+/// first, which also refuses centres that coincide.
 ///
 /// ```
 /// use mesostruct::Progress;

@@ -6,7 +6,7 @@ use crate::neighbors::Tree;
 use crate::vector::{norm, sub};
 use crate::{Progress, Result};
 
-/// Which of these disks, all centred inside their box, stay when as few as possible are dropped so
+/// Which of these disks, all centred inside their box, stay when a few are dropped, greedily, so
 /// that none overlap across its seams. Pass the share of the area that stays to
 /// [`Disks::with_kept_share`].
 ///

@@ -31,7 +31,7 @@ pub fn grow<const D: usize>(
             for i in 0..grid.len() {
                 let wanted = full[i] - left * (full[i] - first[i]);
                 if grid.radius(i) < wanted {
-                    grid.swell(simd, i, wanted, 0.5);
+                    grid.swell(simd, i, wanted);
                 }
                 missing += full[i] - grid.radius(i);
             }

@@ -122,11 +122,11 @@ impl<const D: usize> Grid<D> {
         hit.any_true()
     }
 
-    /// Lets particle `i` grow towards `wanted`, by at most `share` of the gap round it.
+    /// Lets particle `i` grow towards `wanted`, by at most half the gap round it.
     #[inline(always)]
-    pub fn swell<S: Simd>(&mut self, simd: S, i: usize, wanted: f64, share: f64) {
+    pub fn swell<S: Simd>(&mut self, simd: S, i: usize, wanted: f64) {
         let Particle { center, radius, .. } = self.particles[i];
-        let reach = radius + (wanted - radius) / share + 2.0 * Self::SKIN;
+        let reach = radius + 2.0 * (wanted - radius) + 2.0 * Self::SKIN;
         let mut room = splat(simd, f64::INFINITY);
         self.hide(i);
         for layer in &self.layers {
@@ -144,7 +144,7 @@ impl<const D: usize> Grid<D> {
             );
         }
         let gap = (room.reduce_min() - Self::SKIN - radius).max(0.0);
-        self.particles[i].radius = wanted.min(radius + share * gap);
+        self.particles[i].radius = wanted.min(radius + 0.5 * gap);
         self.show(i, center);
     }
 

@@ -7,7 +7,7 @@ use super::Point;
 use super::geometry::collide;
 use super::graph::NONE;
 use crate::error::{finite, positive, within};
-use crate::vector::{along, dot, norm, rotate, scale, sub};
+use crate::vector::{along, dot, norm, rotate, scale, sub, unit_vector};
 use crate::{Error, Progress, Result, Stream};
 
 /// The most nodes that a domain may have room for, roughly.
@@ -50,16 +50,11 @@ impl Domain {
                     TAU * k as f64 / count as f64,
                     (gap * (count - 1) as f64 / PI).min(radius / 2.0),
                 );
-                (scale(unit(angle), ring), angle)
+                (scale(unit_vector(angle), ring), angle)
             }
         };
         (0..count).map(tip).collect()
     }
-}
-
-fn unit(angle: f64) -> Point {
-    let (sin, cos) = libm::sincos(angle);
-    [cos, sin]
 }
 
 /// Directions that steer the tips: a tip adds `strength` times the unit vector of its pixel to its
@@ -398,7 +393,7 @@ impl<'a> Growth<'a> {
             .rules
             .tips
             .iter()
-            .map(|&(at, angle)| (self.add(at, 0, NONE), unit(angle)))
+            .map(|&(at, angle)| (self.add(at, 0, NONE), unit_vector(angle)))
             .collect();
         for time in 1..=self.rules.max_steps {
             for (tip, heading) in std::mem::take(&mut tips) {
@@ -417,8 +412,10 @@ impl<'a> Growth<'a> {
                     } else {
                         side * (least + (most - least) * u)
                     };
-                    let heading =
-                        self.steer(rotate(heading, unit(angle)), self.nodes[tip as usize].position);
+                    let heading = self.steer(
+                        rotate(heading, unit_vector(angle)),
+                        self.nodes[tip as usize].position,
+                    );
                     match self.advance(tip, heading, time) {
                         Ok(node) => tips.push((node, heading)),
                         Err(end) => fate = end,

@@ -2,7 +2,8 @@
 
 use super::boxes::{Bounds, Boxes};
 use super::geometry::{collide, cross, lies_on, side};
-use super::graph::{NONE, Sets};
+use super::graph::NONE;
+use super::sets::Sets;
 use super::{Graph, Point};
 use crate::neighbors::Tree;
 use crate::vector::{along, norm, sub};

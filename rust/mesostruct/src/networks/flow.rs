@@ -6,7 +6,7 @@ use faer::{ColMut, Side};
 
 use super::Graph;
 use super::graph::NONE;
-use crate::error::within;
+use crate::error::exactly;
 use crate::vector::largest;
 use crate::{Error, Progress, Result};
 
@@ -33,8 +33,11 @@ pub fn flow(
     progress: &Progress,
 ) -> Result<Flow> {
     let n = graph.nodes().len();
-    within("the number of sources", sources.len(), n..=n)?;
-    within("the number of pressures", fixed.len(), n..=n)?;
+    exactly("the number of sources", sources.len(), n)?;
+    exactly("the number of pressures", fixed.len(), n)?;
+    if let Some(value) = sources.iter().chain(fixed.iter().flatten()).find(|x| !x.is_finite()) {
+        return Err(Error::argument("a source or a pressure", value, "finite"));
+    }
     let weights = graph.conductances(conductivities)?;
     let forest = graph.forest(|edge| weights[edge] > 0.0);
     let component = |node: usize| forest.component[node] as usize;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Point;
-use crate::error::{finite, within};
+use crate::error::{exactly, finite, within};
 use crate::vector::{largest, norm, sub};
 use crate::{Error, Result};
 
@@ -93,7 +93,7 @@ impl Graph {
         mut self,
         paths: impl ExactSizeIterator<Item = &'a [Point]>,
     ) -> Result<Self> {
-        within("the number of paths", paths.len(), self.edges.len()..=self.edges.len())?;
+        exactly("the number of paths", paths.len(), self.edges.len())?;
         (self.bend_starts, self.bends) = (vec![0], Vec::new());
         for (e, path) in paths.enumerate() {
             if finite(path).is_err() {
@@ -266,26 +266,4 @@ pub(super) fn check_scale(points: &[Point]) -> Result<()> {
         return Ok(());
     }
     Err(Error::argument("the largest coordinate", size, "from 1e-50 to 1e50: use another unit"))
-}
-
-/// Disjoint sets.
-pub(super) struct Sets(Vec<u32>);
-
-impl Sets {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    pub fn find(&mut self, mut i: u32) -> u32 {
-        while self.0[i as usize] != i {
-            self.0[i as usize] = self.0[self.0[i as usize] as usize];
-            i = self.0[i as usize];
-        }
-        i
-    }
-
-    /// Puts the set whose representative is `root` under `parent`.
-    pub fn attach(&mut self, root: u32, parent: u32) {
-        self.0[root as usize] = parent;
-    }
 }

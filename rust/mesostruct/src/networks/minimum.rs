@@ -1,8 +1,9 @@
 //! A cycle basis of least total length, in any graph.
 //!
-//! Horton's candidates (two shortest paths from the middle of a chord, and an edge) are taken greedily, in rounds
-//! of growing length, so that most searches stay local. A random linear hash that vanishes on the
-//! cycles taken so far tells which candidates are new, and which chords can still give one.
+//! Horton's candidates (two shortest paths from the middle of a chord, and an edge) are taken
+//! greedily, in rounds of growing length, so that most searches stay local. A random linear hash
+//! that vanishes on the cycles taken so far tells which candidates are new, and which chords can
+//! still give one.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::Graph;
 use super::cycles::Cycles;
-use super::graph::{NONE, Sets};
+use super::graph::NONE;
+use super::sets::Sets;
 use crate::{Progress, Result, Stream};
 
 /// How much longer the cycles of each round may be.

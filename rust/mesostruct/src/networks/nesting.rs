@@ -1,7 +1,8 @@
 //! The nesting tree of Katifori and Magnasco (2012).
 
 use super::faces::Faces;
-use super::graph::{NONE, Sets};
+use super::graph::NONE;
+use super::sets::Sets;
 use super::{Graph, Loops};
 use crate::{Progress, Result};
 

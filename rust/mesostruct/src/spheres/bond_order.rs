@@ -9,14 +9,16 @@ use super::Neighbors;
 use super::bonds::{Finder, Shell};
 use super::invariants::Invariants;
 use crate::error::within;
-use crate::harmonics::{Harmonics, LaneSums};
+use crate::harmonics::Harmonics;
 use crate::neighbors::Tree;
-use crate::simd::{LANES, level, load};
+use crate::simd::{LANES, Term, level, load};
 use crate::{PeriodicBox, Progress, Result};
 
 /// The highest l.
 pub const MAX_DEGREE: usize = 12;
-const MAX_PARTICLES: usize = 20_000_000;
+
+/// The most particles in one sample.
+pub const MAX_PARTICLES: usize = 20_000_000;
 
 /// Leaves that one thread takes at a time.
 const BAND: usize = 64;
@@ -34,6 +36,14 @@ pub struct BondOrder {
     pub reaches: Vec<f64>,
     /// The volumes of the Voronoi cells; NaN for another rule, or an unbounded cell.
     pub volumes: Vec<f64>,
+}
+
+impl BondOrder {
+    /// Two shells of neighbours: particles nearer than this to an open edge lack some.
+    pub fn edge_depth(&self) -> f64 {
+        let mut reaches = self.reaches.clone();
+        2.0 * *reaches.select_nth_unstable_by(self.reaches.len() / 2, f64::total_cmp).1
+    }
 }
 
 /// What a band of leaves found, in the tree's order.
@@ -147,12 +157,12 @@ fn measure<S: Simd>(
     shells: &[Shell<3>],
     band: &mut Band,
 ) {
-    let (mut sums, width) = (vec![LaneSums::default(); harmonics.count()], 2 * invariants.count());
+    let (mut sums, width) = (vec![Term::default(); harmonics.count()], 2 * invariants.count());
     if band.harmonics.is_empty() {
         band.harmonics.reserve(2 * harmonics.count() * (shells.len() + 1) * BAND);
     }
     for group in shells.chunks(S::f64s::LEN) {
-        sums.fill(LaneSums::default());
+        sums.fill(Term::default());
         for k in 0..group.iter().map(|shell| shell.neighbors.len()).max().unwrap_or(0) {
             let mut bond = [[0.0; LANES]; 5];
             bond[3] = [1.0; LANES];
@@ -169,7 +179,7 @@ fn measure<S: Simd>(
                 load(simd, &bond[1], 0) * inverse,
                 load(simd, &bond[2], 0) * inverse,
             ];
-            harmonics.add(simd, unit, load(simd, &bond[4], 0), &mut sums, 0);
+            harmonics.add(simd, unit, load(simd, &bond[4], 0), &mut sums);
         }
         let start = band.values.len();
         band.values.resize(start + group.len() * width, 0.0);
@@ -195,7 +205,7 @@ fn average<S: Simd>(
 ) {
     let (size, width, mut bonds) = (rows[0].len(), 2 * invariants.count(), band.bonds.iter());
     let (mut sums, mut total, mut place) =
-        (vec![LaneSums::default(); size / 2], vec![0.0; size], band.first);
+        (vec![Term::default(); size / 2], vec![0.0; size], band.first);
     for (group, values) in
         band.shells.chunks(S::f64s::LEN).zip(band.values.chunks_mut(S::f64s::LEN * width))
     {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::voronoi::Cell;
 use crate::error::{positive, within};
-use crate::neighbors::{Candidates, Neighbor, Tree, coincident};
+use crate::neighbors::{Candidates, Neighbor, Tree};
 use crate::{Error, PeriodicBox, Progress, Result};
 
 /// Distances within this share of each other are tied, and all tied neighbours count.
@@ -16,7 +16,7 @@ const MAX_NEIGHBORS: usize = 2000;
 pub enum Neighbors {
     /// The nearest whose solid angles fill the sphere (van Meel et al. 2012), or all there are.
     Sann,
-    /// So many nearest.
+    /// So many nearest, and those tied with the last; in a small open sample, all there are.
     Nearest(usize),
     /// Those within this distance.
     Cutoff(f64),
@@ -106,14 +106,10 @@ impl<'a, const D: usize> Finder<'a, D> {
                 progress.check()?;
                 if reach > gathered {
                     gathered = reach * 1.15;
-                    tree.gather(leaf, gathered, &mut self.candidates);
+                    tree.gather(leaf, gathered, &mut self.candidates)?;
                 }
                 tree.sift(leaf, place, reach, &self.candidates, &mut shell.neighbors);
-                if let Some(twin) =
-                    shell.neighbors.iter().find(|other| other.distance <= tree.resolution())
-                {
-                    return Err(coincident(i, twin.index));
-                }
+                shell.neighbors.iter().try_for_each(|other| tree.distinct(i, other))?;
                 if let Some(enough) = self.settle(shell, reach, reach >= self.span * TIED) {
                     break enough;
                 }

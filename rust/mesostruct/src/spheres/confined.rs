@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use fearless_simd::dispatch;
 
-use crate::error::{positive, within};
+use crate::error::within;
 use crate::hard::{Chains, Grid, Surroundings, grow};
 use crate::simd::level;
 use crate::vector::{along, dot, largest, scale, sub, unit_near};
@@ -101,7 +101,7 @@ pub fn supraparticle(
     let n = within("n", radii.len(), 1..=2_000_000)?;
     within("packing_fraction", packing_fraction, 1e-4..=0.70)?;
     within("sweeps", sweeps, 1..=1 << 36)?;
-    radii.iter().try_for_each(|&radius| positive("a radius", radius).map(drop))?;
+    radii.iter().try_for_each(|&radius| within("a radius", radius, 1e-50..=1e50).map(drop))?;
     let (depth, barrier) = match wall {
         Wall::Hard => (0.0, 0.0),
         Wall::Soft { depth, probability } => (

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::harmonics::{Harmonics, LaneSums};
-use crate::simd::{Complexes, splat};
+use crate::harmonics::Harmonics;
+use crate::simd::{Complexes, Term, splat};
 
 /// A `q_l` below this is rounding noise: it is returned as 0, and so is its `w_l`, which is 0/0.
 const NOISE: f64 = 1e-10;
@@ -70,7 +70,7 @@ impl Invariants {
 
     /// Writes them at the start of the rows, `stride` long, of the particles in the lanes.
     #[inline(always)]
-    pub fn write<S: Simd>(&self, simd: S, sums: &[LaneSums], rows: &mut [f64], stride: usize) {
+    pub fn write<S: Simd>(&self, simd: S, sums: &[Term], rows: &mut [f64], stride: usize) {
         let mut column = self.degrees.len();
         for (k, (places, terms)) in self.degrees.iter().enumerate() {
             let (mut square, mut cubic) = (splat(simd, 0.0), splat(simd, 0.0));
@@ -100,6 +100,6 @@ impl Invariants {
 }
 
 #[inline(always)]
-fn harmonic<S: Simd>(simd: S, sums: &[LaneSums], place: usize) -> Complexes<S> {
+fn harmonic<S: Simd>(simd: S, sums: &[Term], place: usize) -> Complexes<S> {
     Complexes::load(simd, &sums[place].0[0], &sums[place].0[1], 0)
 }

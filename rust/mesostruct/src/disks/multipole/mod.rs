@@ -9,5 +9,5 @@ mod images;
 mod translate;
 mod tree;
 
-pub use translate::{MAX_TERMS, Term, convert, lower, raise};
+pub use translate::{MAX_TERMS, convert, lower, raise};
 pub use tree::{Accuracy, Circle, Tree};

@@ -6,38 +6,10 @@ use fearless_simd::prelude::*;
 use num_complex::Complex64;
 
 use super::Circle;
-use crate::simd::{Complexes, LANES};
+use crate::simd::{Complexes, Term};
 
 /// The longest expansion. Powers of 2 overflow soon after.
 pub const MAX_TERMS: usize = 800;
-
-/// One coefficient for each lane: real parts, then imaginary parts.
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(align(64))]
-pub struct Term(pub [[f64; LANES]; 2]);
-
-impl Term {
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, at: usize) -> Complexes<S> {
-        Complexes::load(simd, &self.0[0], &self.0[1], at)
-    }
-
-    #[inline(always)]
-    fn set<S: Simd>(&mut self, value: Complexes<S>, at: usize) {
-        let [re, im] = &mut self.0;
-        value.store(re, im, at);
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Complex64 {
-        Complex64::new(self.0[0][lane], self.0[1][lane])
-    }
-
-    #[inline(always)]
-    pub fn set_lane(&mut self, lane: usize, z: Complex64) {
-        (self.0[0][lane], self.0[1][lane]) = (z.re, z.im);
-    }
-}
 
 /// `[k / 4][m][k % 4]` is (m + k + 1)!/(m! k! 2ᵐ⁺ᵏ), which without the power of 2 would overflow.
 static FACTORS: LazyLock<Vec<[[f64; 4]; MAX_TERMS]>> = LazyLock::new(|| {

@@ -4,9 +4,10 @@ use fearless_simd::dispatch;
 use num_complex::Complex64;
 
 use super::translate::factor;
-use super::{Term, convert, images, lower, raise};
+use super::{convert, images, lower, raise};
 use crate::lattice::Lattice;
-use crate::simd::level;
+use crate::simd::{Term, level};
+use crate::vector::bounds;
 use crate::{Progress, Result};
 
 /// Clusters act through expansions if those converge at least this fast.
@@ -300,13 +301,9 @@ fn split(
     progress: &Progress,
 ) -> Result<()> {
     progress.check()?;
-    let corner = |pick: fn(f64, f64) -> f64| {
-        points
-            .iter()
-            .map(|p| p.0.center)
-            .fold(points[0].0.center, |a, b| Complex64::new(pick(a.re, b.re), pick(a.im, b.im)))
-    };
-    let (low, high, leaves) = (corner(f64::min), corner(f64::max), points.len().div_ceil(leaf));
+    let corners = bounds(points.iter().map(|p| [p.0.center.re, p.0.center.im]));
+    let ([low, high], leaves) =
+        (corners.map(|[x, y]| Complex64::new(x, y)), points.len().div_ceil(leaf));
     let center = (low + high) / 2.0;
     let radius = points
         .iter()

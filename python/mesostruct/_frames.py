@@ -1,0 +1,150 @@
+"""Any table as a Polars frame, checked access to its columns, and cheap ways to build one."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from ._checks import suggestion
+from ._stretches import owners_of
+from ._types import Floats, Ints, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+
+def is_table(value: object) -> "TypeIs[Table]":
+    """Whether `value` is a table of any kind, and not an array."""
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "columns")
+
+
+def as_frame(table: Table) -> pl.DataFrame:
+    """Any kind of table as a Polars DataFrame."""
+    if isinstance(table, pl.DataFrame):
+        return table
+    if isinstance(table, pl.LazyFrame):
+        return table.collect()
+    if "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame):
+        # Through NumPy, since polars.from_pandas needs PyArrow for strings.
+        arrays = {str(name): column.to_numpy() for name, column in table.items()}
+        return pl.DataFrame(
+            pl.Series(name, array)
+            if array.dtype != object
+            else pl.Series(name, table[name].to_numpy(na_value=None).tolist(), strict=False)
+            for name, array in arrays.items()
+        )
+    raise ValueError(
+        f"the table is a {type(table).__name__}, but must be a Polars or pandas DataFrame"
+    )
+
+
+def filled(table: Table) -> pl.DataFrame:
+    """`as_frame`, for a table that must have rows."""
+    frame = as_frame(table)
+    if frame.is_empty():
+        raise ValueError("the table is empty: it needs at least one row")
+    return frame
+
+
+def nested_column(frame: pl.DataFrame) -> str | None:
+    """The column that holds each sample's objects, if the table is nested."""
+    for name, kind in zip(frame.columns, frame.dtypes, strict=True):
+        if isinstance(kind, pl.List) and kind.inner == pl.Struct:
+            return name
+    return None
+
+
+def series_of(frame: pl.DataFrame, name: str, table: str = "the table") -> pl.Series:
+    """A column, or an error that says what `table` has instead."""
+    if name not in frame.columns:
+        raise ValueError(f"{table} has no column {name!r}: {suggestion(str(name), frame.columns)}")
+    return frame[name]
+
+
+def floats(series: pl.Series) -> Floats:
+    """A numeric column in double precision, with NaN for null."""
+    if series.dtype == pl.Float64:
+        return series.to_numpy()
+    if not (series.dtype.is_numeric() or series.dtype == pl.Null):
+        raise ValueError(
+            f"the column {series.name!r} holds {series.dtype} such as {series[0]!r}, "
+            "but must hold numbers"
+        )
+    return series.cast(pl.Float64).to_numpy()
+
+
+def not_finite(series: pl.Series, row: int) -> str:
+    """The end of the message about a value that is null, NaN or infinite."""
+    value = "null" if series[row] is None else series[row]
+    return f"has {series.name} = {value}, but needs a finite number: fill or drop that row"
+
+
+def numbers(table: Table, name: str) -> Floats:
+    """A column of finite numbers, in the order of the rows."""
+    series = series_of(filled(table), name)
+    values = floats(series)
+    if not (finite := np.isfinite(values)).all():
+        raise ValueError(f"row {finite.argmin()} {not_finite(series, int(finite.argmin()))}")
+    return values
+
+
+def codes(columns: Sequence[pl.Series]) -> Ints:
+    """Integers that are equal where the rows of `columns` are."""
+    first = columns[0]
+    if len(columns) == 1 and not first.has_nulls():
+        if first.dtype == pl.String:
+            first = first.cast(pl.Categorical)
+        if not first.dtype.is_integer():
+            first = first.to_physical()
+        if first.dtype.is_integer():
+            return np.ascontiguousarray(first.to_numpy(), dtype=np.int64)
+    runs = pl.DataFrame(columns).to_struct().rle().struct
+    ranks = runs["value"].rank("dense").to_numpy().astype(np.int64)
+    return np.repeat(ranks, runs["len"].to_numpy())
+
+
+def stacked(first: pl.Series, second: pl.Series) -> pl.Series:
+    """Both columns as one, in a type that holds them."""
+    if first.dtype == second.dtype:
+        return first.clone().append(second)
+    if second.is_empty():
+        return first
+    first, second = (
+        s.cast(pl.String) if s.dtype in (pl.Categorical, pl.Enum) else s for s in (first, second)
+    )
+    return pl.concat(
+        [first.to_frame(), second.to_frame(first.name)], how="vertical_relaxed"
+    ).to_series()
+
+
+def repeated(series: pl.Series, counts: Ints) -> pl.Series:
+    """Each value so many times."""
+    if len(series) == 1 and counts[0]:
+        return series.new_from_index(0, int(counts[0]))
+    return series.gather(owners_of(counts))
+
+
+def frame_of(columns: Mapping[str, Any], *, nan_to_null: bool = False) -> pl.DataFrame:
+    """The frame of these arrays and series."""
+    return pl.DataFrame(
+        [
+            values.alias(name)
+            if isinstance(values, pl.Series)
+            else pl.Series(name, values, nan_to_null=nan_to_null)
+            for name, values in columns.items()
+        ]
+    )
+
+
+def wide(names: Sequence[str], values: Floats) -> pl.DataFrame:
+    """A frame whose columns are the rows of `values`, without a copy."""
+    # Slices of one series cost half as much as a series from each array.
+    flat, height = pl.Series(values.ravel()), values.shape[1]
+    return pl.DataFrame([flat.slice(k * height, height).alias(n) for k, n in enumerate(names)])
+
+
+def with_column(frame: pl.DataFrame, column: pl.Series) -> pl.DataFrame:
+    """`with_columns`, without the cost of planning a query."""
+    return frame.with_columns(column) if column.name in frame.columns else frame.hstack([column])

@@ -1,0 +1,61 @@
+"""Flat arrays that hold one stretch after another, such as the objects of each sample."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._types import Floats, Ints
+
+
+def offsets_of(counts: NDArray[Any]) -> Ints:
+    """Where each of these stretches begins, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.add.accumulate(counts, out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+def owners_of(counts: Ints) -> Ints:
+    """For each item, the number of its stretch."""
+    return np.arange(len(counts)).repeat(counts)
+
+
+def places(counts: Ints) -> Ints:
+    """Each item's place in its own stretch."""
+    offsets = offsets_of(counts)
+    return np.arange(offsets[-1]) - offsets[:-1].repeat(counts)
+
+
+def inverse(order: Ints) -> Ints:
+    """The permutation that undoes `order`."""
+    undoing = np.empty_like(order)
+    undoing[order] = np.arange(len(order))
+    return undoing
+
+
+def ratio(top: NDArray[Any], bottom: NDArray[Any]) -> Floats:
+    """The quotient, or NaN where `bottom` is not positive."""
+    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+
+
+def sums(values: NDArray[Any], counts: Ints) -> Floats:
+    """The sum of each stretch of the last axis."""
+    found, used = np.zeros((*values.shape[:-1], len(counts))), counts > 0
+    found[..., used] = np.add.reduceat(values, offsets_of(counts)[:-1][used], -1, np.float64)
+    return found
+
+
+def moments(values: Floats, counts: Ints) -> tuple[Floats, Floats]:
+    """The mean and the standard deviation of each stretch of the last axis; NaN if it is empty."""
+    mean = ratio(sums(values, counts), counts)
+    return mean, np.sqrt(ratio(sums((values - mean.repeat(counts, -1)) ** 2, counts), counts))
+
+
+def medians(values: Floats, counts: Ints) -> Floats:
+    """The median of each stretch; NaN if it is empty."""
+    ranked, offsets = np.append(values, np.nan), offsets_of(counts)
+    for start, end in pairwise(offsets.tolist()):
+        ranked[start:end].sort()
+    low, high = (ranked[offsets[:-1] + middle // 2] for middle in (counts - 1, counts))
+    return np.where(counts > 0, (low + high) / 2, np.nan)

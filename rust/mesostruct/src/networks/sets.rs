@@ -1,0 +1,23 @@
+//! Disjoint sets.
+
+/// Each member's parent; a representative is its own.
+pub(super) struct Sets(Vec<u32>);
+
+impl Sets {
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    pub fn find(&mut self, mut i: u32) -> u32 {
+        while self.0[i as usize] != i {
+            self.0[i as usize] = self.0[self.0[i as usize] as usize];
+            i = self.0[i as usize];
+        }
+        i
+    }
+
+    /// Puts the set whose representative is `root` under `parent`.
+    pub fn attach(&mut self, root: u32, parent: u32) {
+        self.0[root as usize] = parent;
+    }
+}
