@@ -43,6 +43,12 @@ def seconds(job, budget=1.5):
     return timed(job, budget)[1]
 
 
+def duration(seconds):
+    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
+    scale, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
+    return f"{seconds / scale:.3g} {unit}"
+
+
 def peak_megabytes():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)

@@ -18,7 +18,16 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
-SUBJECTS = ["disks", "aggregates", "networks", "directions", "spheres", "datasets", "wide"]
+SUBJECTS = [
+    "disks",
+    "aggregates",
+    "networks",
+    "directions",
+    "spheres",
+    "datasets",
+    "wide",
+    "functions",
+]
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 THREADS = ["RAYON_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
 
@@ -32,13 +41,9 @@ def measure(function, *arguments):
     return rows
 
 
-def duration(seconds):
-    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
-    scale, unit = next((pair for pair in units if seconds >= 0.9995 * pair[0]), units[-1])
-    return f"{seconds / scale:.3g} {unit}"
-
-
 def line(row):
+    from harness import duration
+
     ratio = row.theirs / row.ours if row.theirs else None
     cells = [
         row.job,

@@ -1,97 +1,16 @@
-"""Functions that have no peer, and inputs that nothing was tuned to.
-
-The baseline of a function is sorting its table by x in Polars: about the least that anything
-which looks at neighbours can cost.
-"""
+"""What nobody tuned: odd layouts, AVX2, files, the command line, and small jobs that have peers."""
 
 import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 import mesostruct as ms
 import numpy as np
 import polars as pl
-from harness import Row, seconds
-
-RODS = {"vector": ("x", "y")}
-
-
-def row(name, size, job, table=None):
-    ours = seconds(job, 0.15)
-    return Row(
-        f"`{name}`",
-        size,
-        ours,
-        "sort",
-        seconds(lambda: table.sort("x"), 0.03) if table is not None else None,
-    )
-
-
-def functions(n):
-    disks, cluster = ms.disks.rsa(n, 0.4, rng=0), ms.aggregates.dla(n, rng=0)
-    rods = ms.directions.watson(n, 3, rng=0)
-    spheres = ms.spheres.crystal("fcc", round((n / 4) ** (1 / 3)), noise=0.05, rng=0)
-    network = ms.networks.barw(size=(2.6 * n**0.5,) * 2, min_nodes=n // 4, rng=0)
-    loops, placed = ms.networks.loops(network), disks.with_columns(angle=pl.col("id"))
-    jobs = {
-        "disks": (
-            disks,
-            {
-                "irregularity": {},
-                "summary": {},
-                "pair_correlation": {},
-                "structure_factor": {"k_max": 100},
-                "nearest_neighbors": {},
-                "neighbor_radii": {},
-                "shrink_apart": {},
-                "from_window": {"window": (1, 1)},
-                "conductivity_series": {"contrast": 1, "order": 6},
-            },
-        ),
-        "aggregates": (cluster, {"features": {}, "growth_curve": {}, "to_image": {}}),
-        "directions": (
-            rods,
-            dict.fromkeys(
-                [
-                    "summary",
-                    "uniformity",
-                    "kuiper",
-                    "watson_u2",
-                    "gine",
-                    "ajne",
-                    "frame_properties",
-                    "complete_frame",
-                    "watson_fit",
-                ],
-                RODS,
-            ),
-        ),
-        "spheres": (spheres, {"bond_order": {}, "summary": {}}),
-    }
-    for subject, (table, names) in jobs.items():
-        for name, options in names.items():
-            function = getattr(getattr(ms, subject), name)
-            yield row(
-                f"{subject}.{name}",
-                f"{len(table):,}",
-                lambda f=function, t=table, o=options: f(t, **o),
-                table,
-            )
-    others = {
-        "disks.rsa": lambda: ms.disks.rsa(n, 0.5),
-        "disks.poisson": lambda: ms.disks.poisson(n),
-        "disks.hexagonal_array": lambda: ms.disks.hexagonal_array(n, 0.5),
-        "directions.watson": lambda: ms.directions.watson(n, 3),
-        "directions.tight_frame": lambda: ms.directions.tight_frame(n, 3),
-        "directions.local_order": lambda: ms.directions.local_order(
-            placed, radius=2 / n**0.5, angle="angle", unit="degrees"
-        ),
-        "spheres.psi": lambda: ms.spheres.psi(disks),
-        "networks.features": lambda: ms.networks.features(network),
-        "networks.combine_loops": lambda: ms.networks.combine_loops(network, loops),
-        "networks.nesting_tree": lambda: ms.networks.nesting_tree(network, weight="length"),
-        "networks.split_crossings": lambda: ms.networks.split_crossings(network),
-        "networks.heat": lambda: ms.networks.heat(network, 10, initial={0: 1}),
-    }
-    yield from (row(name, f"about {n:,}", job, disks) for name, job in others.items())
+from harness import Row, seconds, timed
+from scipy.spatial import KDTree
 
 
 def layouts():
@@ -102,29 +21,134 @@ def layouts():
         "string keys": table.with_columns(pl.format("run {}", "sample").alias("sample")),
         "nested": ms.nest(table),
     }
+    sort = seconds(lambda: table.sort("x"), 0.2)
     for name, shaped in shapes.items():
-        yield row(
-            "disks.irregularity",
-            f"100,000 × 4 disks, {name}",
-            lambda t=shaped: ms.disks.irregularity(t),
-            table,
-        )
-    yield row(
-        "disks.structural_sums", "one call, 4 disks", lambda: ms.disks.structural_sums(table[:4])
-    )
+        ours = seconds(lambda shaped=shaped: ms.disks.irregularity(shaped))
+        yield Row("`disks.irregularity`", f"100,000 × 4 disks, {name}", ours, "sort", sort)
+    one = table[:4]
+    yield Row("`disks.structural_sums`", "4 disks", seconds(lambda: ms.disks.structural_sums(one)))
+
+
+def tiny_samples():
+    """100,000 of them, in the other subjects."""
+    many = {"samples": 100_000, "rng": 0}
+    rods = ms.directions.watson(8, 2, **many)
+    grown = ms.networks.barw(size=(8, 8), min_nodes=0, **many)
+    for function, table, options in [
+        (ms.aggregates.features, ms.aggregates.dla(8, **many), {}),
+        (ms.networks.features, grown, {}),
+        (ms.directions.uniformity, rods, {"vector": ("x", "y")}),
+        (ms.spheres.summary, ms.spheres.crystal("fcc", 1, noise=0.05, **many), {}),
+    ]:
+        rows = grown.nodes if table is grown else table
+        ours = seconds(lambda f=function, table=table, options=options: f(table, **options))
+        name = f"`{function.__module__.split('.')[1]}.{function.__name__}`"
+        size = f"100,000 × {round(len(rows) / 100_000)} rows"
+        yield Row(name, size, ours, "sort", seconds(lambda rows=rows: rows.sort("x"), 0.2))
 
 
 def narrow():
     os.environ["MESOSTRUCT_SIMD"] = "avx2"
     table = ms.disks.rsa(256, 0.5, radii="uniform", samples=100, rng=0)
-    yield row(
-        "disks.structural_sums", "100 × 256 disks, AVX2", lambda: ms.disks.structural_sums(table)
-    )
-    yield row(
-        "disks.random_walk",
-        "1,000,000 moves, AVX2",
-        lambda: ms.disks.random_walk(250, 0.5, cycles=4000),
-    )
+    crystal = ms.spheres.crystal("fcc", 29, noise=0.05, rng=0)
+    for name, size, job in [
+        ("disks.structural_sums", "100 × 256 disks", lambda: ms.disks.structural_sums(table)),
+        (
+            "disks.random_walk",
+            "1,000,000 moves",
+            lambda: ms.disks.random_walk(250, 0.5, cycles=4000),
+        ),
+        ("spheres.bond_order", f"{len(crystal):,} spheres", lambda: ms.spheres.bond_order(crystal)),
+    ]:
+        yield Row(f"`{name}`", f"{size}, AVX2", seconds(job))
 
 
-CASES = [(functions, 100), (functions, 50_000), (layouts,), (narrow,)]
+def neighbors(n):
+    import freud
+
+    freud.parallel.set_num_threads(1)
+    table, size = ms.disks.rsa(n, 0.4, box=(n**0.5,) * 2, rng=0), f"{n:,} disks"
+    points, side = table["x", "y"].to_numpy(), table["lx"][0]
+    system = freud.Box.square(side), np.c_[points - side / 2, np.zeros(n)]
+
+    found, ours = timed(lambda: ms.disks.nearest_neighbors(table))
+    expected, theirs = timed(lambda: KDTree(points, boxsize=side).query(points, 2)[0])
+    np.testing.assert_allclose(found["distance"], expected[:, 1])
+    yield Row("`disks.nearest_neighbors`", size, ours, "SciPy `KDTree`", theirs)
+
+    found, ours = timed(lambda: ms.disks.pair_correlation(table, r_max=5))
+    expected, theirs = timed(lambda: freud.density.RDF(100, 5).compute(system).rdf)
+    np.testing.assert_allclose(found["g"], expected, atol=0.02)
+    yield Row("`disks.pair_correlation`", size, ours, "freud", theirs)
+
+    found, ours = timed(lambda: ms.spheres.psi(table))
+    expected, theirs = timed(lambda: freud.order.Hexatic(6).compute(system).particle_order)
+    assert np.isclose(found["psi6_abs"], np.abs(expected), atol=1e-3).mean() > 0.999
+    yield Row("`spheres.psi`", size, ours, "freud", theirs)
+
+
+def files():
+    import ase.io
+    import pandas as pd
+
+    table = ms.spheres.crystal("fcc", 37, noise=0.05, rng=0)
+    size = f"{len(table):,} spheres"
+    with tempfile.TemporaryDirectory() as folder:
+        csv, xyz, dump = (Path(folder, f"a.{suffix}") for suffix in ("csv", "xyz", "dump"))
+        table.write_csv(csv)
+        writing = seconds(lambda: ms.write_xyz(table, xyz))
+        head = (
+            f"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n{len(table)}\nITEM: BOX BOUNDS pp pp pp\n"
+        )
+        atoms = table.select(pl.col("id", "species") + 1, "x", "y", "z").rename({"species": "type"})
+        bounds = f"0 {table['lx'][0]}\n" * 3
+        dump.write_text(f"{head}{bounds}ITEM: ATOMS {atoms.write_csv(separator=' ')}")
+        for kind, path, peer, read in [
+            ("CSV", csv, "pandas", lambda: pd.read_csv(csv)["x"]),
+            ("XYZ", xyz, "ASE", lambda: ase.io.read(xyz).positions[:, 0]),
+            (
+                "dump",
+                dump,
+                "ASE",
+                lambda: ase.io.read(dump, format="lammps-dump-text").positions[:, 0],
+            ),
+        ]:
+            (found, ours), (expected, theirs) = timed(lambda path=path: ms.read(path)), timed(read)
+            np.testing.assert_allclose(found["x"], expected)
+            yield Row(f"`read`, {kind}", size, ours, peer, theirs)
+        atoms = ase.io.read(xyz)
+        yield Row("`write_xyz`", size, writing, "ASE", seconds(lambda: atoms.write(xyz)))
+
+
+def processes():
+    """Each in a fresh interpreter, with its bytecode cached as after an installation."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def run(*arguments):
+        command = [sys.executable, *map(str, arguments)]
+        return seconds(lambda: subprocess.run(command, check=True), 4)
+
+    ours, theirs = run("-c", "import mesostruct"), run("-c", "import numpy, polars")
+    note = f"{(ours - theirs) * 1e3:.0f} ms more"
+    yield Row("`import mesostruct`", "", ours, "NumPy and Polars", theirs, note)
+    with tempfile.TemporaryDirectory() as folder:
+        disks, sums = Path(folder, "disks.parquet"), Path(folder, "sums.parquet")
+        for samples in (1, 1000):
+            simulate = f"simulate disks.rsa n=256 concentration=0.4 --samples {samples}".split()
+            for words, out in [(simulate, disks), (["features", disks], sums)]:
+                ours = run("-m", "mesostruct", *words, "--force", "-o", out)
+                size = f"{samples:,} × 256 disks"
+                yield Row(
+                    f"`mesostruct {words[0]}`", size, ours, "importing NumPy and Polars", theirs
+                )
+
+
+CASES = [
+    (layouts,),
+    (tiny_samples,),
+    (narrow,),
+    (neighbors, 1000),
+    (neighbors, 100_000),
+    (files,),
+    (processes,),
+]

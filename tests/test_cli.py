@@ -1,6 +1,10 @@
+import mesostruct as ms
+import numpy as np
+import polars as pl
 import pytest
 from mesostruct.cli import main
 from mesostruct.reproduce import STUDIES
+from skimage.io import imsave
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -44,3 +48,24 @@ def test_a_measured_table_needs_its_window(tmp_path, capsys):
     printed = capsys.readouterr()
     assert "--window" in printed.err
     assert printed.out.splitlines()[1].split(",")[1] == "2"
+
+
+def test_values_are_as_in_python(capsys):
+    for setting in ("lattice=False", "lattice=false"):
+        assert main(["simulate", "aggregates.dla", "n=3", setting, "stickiness=.5"]) == 0
+        assert "radius" in capsys.readouterr().out
+
+
+def test_frames_as_samples(tmp_path, capsys):
+    table = ms.disks.rsa(9, 0.25, samples=2, rng=0).rename({"sample": "frame"})
+    table.write_csv(path := str(tmp_path / "a.csv"))
+    assert main(["features", path, path, "-f", "disks.summary", "--set", "by=frame"]) == 0
+    found = pl.read_csv(capsys.readouterr().out.encode())
+    assert found["sample", "frame", "n"].rows() == [(0, 0, 9), (1, 1, 9), (2, 0, 9), (3, 1, 9)]
+
+
+def test_an_enlarged_picture_of_an_aggregate(tmp_path, capsys):
+    image = ms.aggregates.to_image(ms.aggregates.dla(800, rng=0))
+    imsave(path := str(tmp_path / "a.png"), np.kron(image, np.full((3, 3), 255, np.uint8)))
+    assert main(["features", path, "-f", "aggregates.estimate_stickiness"]) == 0
+    assert pl.read_csv(capsys.readouterr().out.encode())["high"][0] > 0.8

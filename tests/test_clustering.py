@@ -70,3 +70,35 @@ def test_comparing_embeddings():
     table = ms.learn.compare_embeddings(blobs(), ["pca", "tsne"], truth="label", n_clusters=3)
     assert table["adjusted_rand"].to_list() == [1, 1]
     assert table["silhouette"].min() > 0.6 > table["davies_bouldin"].max()
+
+
+def test_keys_and_kept_columns_are_no_features():
+    table = ms.disks.rsa(20, 0.3, samples=8, rng=0).with_columns(day=pl.col("sample") * 1.5)
+    table = table.with_columns(image=pl.format("{}.tif", "sample"), heat=pl.col("day") ** 2)
+    for measure, first in [
+        (ms.disks.irregularity, "irregularity"),
+        (ms.disks.summary, "concentration"),
+        (ms.disks.nearest_neighbors, "distance"),
+        (ms.spheres.psi, "psi6_re"),
+    ]:
+        found = measure(table.drop("sample"), by=["image", "day"], keep="heat")
+        found = found.with_columns(own=np.arange(len(found)) / 2)
+        assert ms.learn.Clusterer(2).fit(found).columns_[0] == first
+        assert ms.learn.Clusterer(2).fit(found).columns_[-1] == "own"
+        assert {"image", "day", "heat"} < set(ms.learn.cluster(found, n_clusters=2).columns)
+
+
+def test_rounding_is_not_clustered():
+    perfect = ms.spheres.bond_order(ms.spheres.crystal("fcc", 3))
+    with pytest.raises(ValueError, match="rounding"):
+        ms.learn.cluster(perfect, n_clusters=3)
+    halves = np.arange(len(perfect)) % 2
+    found = ms.learn.cluster(perfect.with_columns(own=halves / 1), n_clusters=2)
+    assert len(set(zip(found["cluster"], halves, strict=True))) == 2
+
+
+def test_the_objects_of_a_sample_count_once():
+    table = ms.concat({k: ms.disks.rsa(30, 0.3 + k / 10, samples=3, rng=k) for k in range(2)})
+    found = ms.learn.permutation_test(ms.disks.nearest_neighbors(table), permutations=999, rng=0)
+    assert found["sources"][0] == 6
+    assert found["p_value"][0] > 0.07

@@ -61,7 +61,7 @@ def test_rows_are_those_of_the_calls(recipe, expected):
         ms.datasets.scan(recipe.parent / "out", "structures")
         .filter(sample=77)
         .collect()
-        .equals(table)
+        .equals(table.with_columns(label=pl.lit("step=edges")))
     )
     record = ms.datasets.manifest(recipe.parent / "out")
     assert ["sample", "label", *record["parameters"], *record["features"]] == expected.columns

@@ -34,3 +34,7 @@ def test_links_lead_somewhere(page):
 def test_the_api_reference_is_current():
     script = runpy.run_path(ROOT / "scripts/api_reference.py")
     assert script["PAGE"].read_text(encoding="utf-8") == script["page"]()
+
+
+def test_every_public_function_has_a_benchmark():
+    assert not runpy.run_path(ROOT / "benches/jobs.py")["missing"]()

@@ -133,7 +133,7 @@ def test_requests_past_the_limits_are_refused_without_memory():
         import resource
         ms.disks.rsa(9, 0.1)
         resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-        one = ms.disks.poisson(5)
+        one, crystal = ms.disks.poisson(5), ms.spheres.crystal("fcc", 20)
         for job in [
             lambda: ms.disks.random_walk(10**12, 0.5),
             lambda: ms.disks.rsa(100, 0.5, samples=10**10),
@@ -148,6 +148,7 @@ def test_requests_past_the_limits_are_refused_without_memory():
             lambda: ms.directions.watson(10**11, 1),
             lambda: ms.directions.harmonic_frame(10**11, 3),
             lambda: ms.spheres.crystal("fcc", 5000),
+            lambda: ms.spheres.bond_order(crystal, neighbors=ms.spheres.Cutoff(500)),
             lambda: ms.spheres.mackay(10**5),
             lambda: ms.spheres.supraparticle(10**10, 0.5),
         ]:
@@ -156,4 +157,4 @@ def test_requests_past_the_limits_are_refused_without_memory():
             except ValueError:
                 print(end=".")
     """
-    assert python(code, timeout=60) == "." * 15
+    assert python(code, timeout=60) == "." * 16

@@ -1,3 +1,4 @@
+import ase.io
 import gsd.hoomd
 import mesostruct as ms
 import numpy as np
@@ -16,6 +17,11 @@ SAVED = {
     "headers": TEXT.replace("x,y,radius", '" X (µm)", Y ,RADIUS'),
     "title and empty rows": "Run 7, sample 2\n\n" + TEXT.replace("\n", "\n,,\n"),
     "units": TEXT.replace("radius\n", "radius\nmm,mm,mm\n"),
+    "savetxt": "# made by my long script\n# x y radius\n" + TEXT[11:].replace(",", " "),
+    "spaces and units": TEXT.replace("x,y,radius", "x [um],y [µm],radius").replace(",", " "),
+    "summary": "Label,"
+    + TEXT.replace("\n", "\n,")[:-1]
+    + "Mean,1,1,1\nSD,1,1,1\nMin,1,1,1\nMax,1,1,1",
     "index": ",x,y,radius\n0,1.5,4.0,0.5\n1,20.25,5.5,1.0\n2,3.0,-6.125,0.75\n",
 }
 
@@ -26,7 +32,7 @@ def test_text_as_people_save_it(name, encoding, tmp_path):
     (tmp_path / "a.CSV").write_bytes(
         SAVED[name].removeprefix("\ufeff" * (encoding == "utf-16")).encode(encoding)
     )
-    assert_frame_equal(ms.read(tmp_path / "a.CSV"), CLEAN)
+    assert_frame_equal(ms.read(tmp_path / "a.CSV").drop("label", strict=False), CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +42,10 @@ def test_text_as_people_save_it(name, encoding, tmp_path):
         ("1,2\n3,4\n", "no header"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "no name"),
         ("x\ty\n1,250\t2\n3\t4\n", "thousands or decimals"),
+        ("x;y;area\n1,5;2,5;1.250\n", "thousands or decimals"),
+        ("x y Mean Area\n1 2 3\n4 5 6\n", "4 names for 3 columns"),
+        ("x y\n1 2\n# 3 4\n5 6\n", "no name"),
+        ("x (um),y (um),diameter (nm)\n1,2,3\n", "different units"),
         ("x,X,y\n1,2,3\n", "could each be 'x'"),
     ],
 )
@@ -43,6 +53,43 @@ def test_what_is_ambiguous_names_its_cause(text, message, tmp_path):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ValueError, match=message):
         ms.read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("data", "column", "expected"),
+    [
+        (b"x,y,radius,angle\n1,2,,\n2,3,1,1\n3,4,1,1\n", "radius", [None, 1, 1]),
+        (b"sample,x,y\n1.1,1,2\n1.10,3,4\n", "sample", ["1.1", "1.10"]),
+        (b"label,x,y\nM\xfcller,1,2\nM\xf6ller,3,4\n", "label", ["M\\xfcller", "M\\xf6ller"]),
+        (b"u,v\na,b\nb,c\n", "v", ["b", "c"]),
+        (b"x,y,r,g,b\n1,2,255,0,0\n", "r", [255]),
+        (b"x (um),y (um),Area (um^2),equivalent_diameter_area\n1,2,9,3\n", "radius", [1.5]),
+        (b"x (pixels),y (px),Area (square pixels)\n1,2,0\n", "radius", [0]),
+    ],
+)
+def test_no_value_is_lost_or_merged(data, column, expected, tmp_path):
+    (tmp_path / "a.csv").write_bytes(data)
+    assert ms.read(tmp_path / "a.csv")[column].to_list() == expected
+
+
+def test_metres_keep_their_digits(tmp_path):
+    table = ms.spheres.crystal("fcc", 1, noise=0.1, rng=0).select(pl.col("x", "y", "z") * 1e-9)
+    table.write_excel(tmp_path / "a.xlsx")
+    ms.write_xyz(table, tmp_path / "a.xyz")
+    for path in tmp_path.iterdir():
+        np.testing.assert_allclose(ms.read(path)["x", "y", "z"], table, rtol=1e-14)
+
+
+def test_a_scale_reaches_lengths_paths_and_nested_objects(tmp_path):
+    pl.DataFrame({"x": [[1.0, 2]], "y": [[0.0, 1]], "length": 3}).write_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert ms.read(tmp_path / "a.parquet", scale=2).row(0) == ([2, 4], [0, 2], 6)
+    ms.nest(ms.disks.rsa(9, 0.1, rng=0)).write_parquet(tmp_path / "a.parquet")
+    scaled = ms.read(tmp_path / "a.parquet", scale=2)
+    assert (scaled["lx"][0], ms.disks.summary(scaled)["concentration"][0]) == pytest.approx(
+        (2, 0.1)
+    )
 
 
 def test_binary_formats(tmp_path):
@@ -104,6 +151,47 @@ def test_dump_coordinates(columns, second, tmp_path):
     assert (row["x"] % 2, row["y"], row["z"] % 4) == pytest.approx((1.5, 1, 2))
 
 
+def test_a_planar_dump_keeps_its_ids_and_columns(tmp_path):
+    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp ff pp\n0 3\n0 2\n0 1\n"
+    atoms = "ITEM: ATOMS id type x y radius c_pe[1]\n17 A 1 2 0.5 -1\n4  B 0 1 0.25 -2 \n"
+    (tmp_path / "a.dump").write_text(head + atoms)
+    assert ms.read(tmp_path / "a.dump").row(0) == (0, 4, 0, 1, "B", 0.25, -2, 3, np.inf, 0)
+    (tmp_path / "a.dump").write_text(head + atoms[:-19])
+    with pytest.raises(ValueError, match="cut short"):
+        ms.read(tmp_path / "a.dump")
+
+
+def test_a_tilted_dump_agrees_with_ase(tmp_path):
+    head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS xy xz yz pp pp pp\n"
+    head += "-2 6 -1\n-0.5 3 0.7\n1 4 -0.5\n"
+    (tmp_path / "a.dump").write_text(head + "ITEM: ATOMS id type x y z\n1 1 1 1 2\n")
+    cell = ase.io.read(tmp_path / "a.dump", format="lammps-dump-text").cell[:]
+    found = ms.read(tmp_path / "a.dump")["lx", "xy", "ly", "xz", "yz", "lz"].row(0)
+    assert found == pytest.approx(cell[np.tril_indices(3)])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_cell_that_ase_writes_is_only_turned(seed, tmp_path):
+    generator = np.random.default_rng(seed)
+    cell = generator.normal(size=(3, 3)) * (-1) ** seed
+    atoms = ase.Atoms("Cu4Au", positions=generator.random((5, 3)) @ cell, cell=cell, pbc=True)
+    atoms.write(tmp_path / "a.xyz")
+    table = ms.read(tmp_path / "a.xyz")
+    assert table["species"].to_list() == atoms.get_chemical_symbols()
+    ms.write_xyz(table, tmp_path / "b.xyz")
+    turned = ase.io.read(tmp_path / "b.xyz")
+    np.testing.assert_allclose(
+        turned.get_all_distances(mic=True), atoms.get_all_distances(mic=True), atol=1e-6
+    )
+    assert np.linalg.det(turned.positions[:3]) == pytest.approx(np.linalg.det(atoms.positions[:3]))
+
+
+@pytest.mark.parametrize("names", [("A", "B"), (1, 2)])
+def test_xyz_species_need_not_be_elements(names, tmp_path):
+    (tmp_path / "a.xyz").write_text("2\nstep = 0\n{} 0 0 0\n{}\t1 2 3\n\n".format(*names))
+    assert ms.read(tmp_path / "a.xyz").row(1) == (0, 1, 1, 2, 3, names[1])
+
+
 @pytest.mark.parametrize("lz", [3.0, np.inf])
 def test_xyz_round_trip(lz, tmp_path):
     table = ms.spheres.crystal("MgZn2", 1, noise=0.01, samples=2, rng=0).with_columns(
@@ -111,5 +199,8 @@ def test_xyz_round_trip(lz, tmp_path):
     )
     ms.write_xyz(table.with_columns(note=pl.lit("two words")), tmp_path / "a.xyz")
     assert_frame_equal(
-        ms.read(tmp_path / "a.xyz").select(table.columns), table, check_dtypes=False, abs_tol=1e-7
+        ms.read(tmp_path / "a.xyz").select(table.columns),
+        table,
+        check_dtypes=False,
+        check_exact=True,
     )

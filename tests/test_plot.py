@@ -22,3 +22,12 @@ def test_the_fitted_curve_is_the_one_that_made_the_points(ax):
     sums = sums.with_columns(e_3_3_abs=3 * (0.06 * pl.col("e_8_8_abs")).log1p())
     legend = ms.plot.irregularity_plane(sums, ax=ax).get_legend()
     assert legend.get_texts()[0].get_text() == "3.000 log(0.060x + 1)"
+
+
+def test_a_sample_by_other_keys(ax):
+    table = ms.disks.poisson(5, samples=2, rng=0)
+    table = table.with_columns(image=pl.format("im{}", "sample")).drop("sample")
+    ms.plot.aggregate(table, by="image", sample="im1", ax=ax)
+    assert ax.collections[0].get_offsets()[:, 0].tolist() == table["x"][5:].to_list()
+    with pytest.raises(ValueError, match="no sample 'im1'"):
+        ms.plot.disks(table.drop("id"), sample="im1")

@@ -3,6 +3,7 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import mesostruct as ms
 import numpy as np
 import polars as pl
@@ -97,16 +98,27 @@ def test_calls_from_several_python_threads():
         assert all(found.equals(job(k)) for k, found in enumerate(pool.map(job, range(8))))
 
 
+def job(name):
+    return eval(WORK[name][1])(eval(WORK[name][0]))
+
+
+def test_joblib_workers_give_the_same():
+    remote = joblib.delayed(lambda code: eval(code, {"ms": ms, "pl": pl}))
+    found = joblib.Parallel(2)(remote(f"{measure}({make})") for make, measure in WORK.values())
+    assert all(table.equals(job(name)) for table, name in zip(found, WORK, strict=True))
+
+
 @posix
 def test_a_forked_child_does_not_hang():
-    code = """
+    jobs = [f"{measure}({make})" for make, measure in WORK.values()]
+    jobs.append("ms.networks.features(ms.networks.barw(size=(60, 60), samples=2, rng=1))")
+    code = f"""
         import multiprocessing
-        def job(seed):
-            table = ms.disks.random_walk(30, 0.4, samples=4, rng=seed)
-            return ms.disks.structural_sums(table)["e_2_re"][3]
-        expected = job(1)
+        def job(code):
+            return eval(code).rows()
+        expected = list(map(job, {jobs}))
         with multiprocessing.get_context("fork").Pool(2) as pool:
-            print(pool.map_async(job, [1, 1]).get(20) == [expected] * 2)
+            print(pool.map_async(job, {jobs}).get(60) == expected)
     """
     assert python(code) == "True"
 

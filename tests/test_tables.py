@@ -1,5 +1,7 @@
 """The table conventions, which every feature function takes from one place."""
 
+from pathlib import Path
+
 import mesostruct as ms
 import numpy as np
 import pandas as pd
@@ -91,3 +93,37 @@ def test_a_box_must_agree_with_the_columns(table):
             measure(table, box=box)
     with pytest.raises(ValueError, match="must be positive"):
         ms.Box(1, -1)
+
+
+def test_pandas_keys_of_any_kind():
+    table = ms.disks.rsa(9, 0.2, samples=2, rng=0)
+    frame, expected = pd.DataFrame(table.to_dict(as_series=False)), ms.disks.irregularity(table)
+    nested = pd.DataFrame(ms.nest(table).to_dict(as_series=False))
+    for form in (frame.set_index(["sample", "id"]), nested):
+        assert ms.disks.irregularity(form).equals(expected)
+    frame[0] = "text"
+    for key in (pd.cut(frame["sample"], 2), frame["sample"].map(lambda k: Path(str(k)))):
+        found = ms.disks.irregularity(frame.assign(sample=key))
+        assert found["irregularity"].equals(expected["irregularity"])
+
+
+def test_concat_by_other_keys():
+    table = ms.disks.rsa(5, 0.2, samples=2, rng=0).rename({"sample": "image"})
+    joined = ms.concat({("a", 1): table, ("b", 2): table}, by="image")
+    assert joined["sample", "label"].unique(maintain_order=True).rows()[1:3] == [
+        (1, "('a', 1)"),
+        (2, "('b', 2)"),
+    ]
+
+
+@pytest.mark.parametrize("function", [ms.disks.summary, ms.aggregates.features, ms.spheres.psi])
+def test_the_plane_is_not_assumed(function):
+    table = ms.disks.rsa(20, 0.3, box=(9, 9), rng=0)
+    assert function(table.with_columns(z=1)).equals(function(table))
+    with pytest.raises(ValueError, match="'z' varies"):
+        function(table.with_columns(z="id"))
+
+
+def test_an_argument_of_the_wrong_type_is_named():
+    with pytest.raises(ValueError, match="'concentration' has the wrong type"):
+        ms.disks.rsa(100, [0.2, 0.3])

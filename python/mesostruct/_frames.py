@@ -27,17 +27,25 @@ def as_frame(table: Table) -> pl.DataFrame:
     if isinstance(table, pl.LazyFrame):
         return table.collect()
     if "pandas" in sys.modules and isinstance(table, sys.modules["pandas"].DataFrame):
-        # Through NumPy, since polars.from_pandas needs PyArrow for strings.
-        arrays = {str(name): column.to_numpy() for name, column in table.items()}
-        return pl.DataFrame(
-            pl.Series(name, array)
-            if array.dtype != object
-            else pl.Series(name, table[name].to_numpy(na_value=None).tolist(), strict=False)
-            for name, array in arrays.items()
-        )
+        levels = (name for name in table.index.names if name is not None and name not in table)
+        columns = [(name, table.index.get_level_values(name)) for name in levels]
+        return pl.DataFrame([_from_pandas(*column) for column in [*columns, *table.items()]])
     raise ValueError(
         f"the table is a {type(table).__name__}, but must be a Polars or pandas DataFrame"
     )
+
+
+def _from_pandas(name: object, column: Any) -> pl.Series:
+    """Through NumPy, since `polars.from_pandas` needs PyArrow for strings."""
+    if (array := column.to_numpy()).dtype != object:
+        return pl.Series(str(name), array)
+    values = column.to_numpy(dtype=object, na_value=None).tolist()
+    values = [value.tolist() if isinstance(value, np.ndarray) else value for value in values]
+    series = pl.Series(str(name), values, strict=False)
+    if series.dtype != pl.Object:
+        return series
+    # Paths, intervals and the like, which as keys need only differ.
+    return pl.Series(str(name), [None if value is None else str(value) for value in values])
 
 
 def filled(table: Table) -> pl.DataFrame:
@@ -92,6 +100,9 @@ def numbers(table: Table, name: str) -> Floats:
 
 def codes(columns: Sequence[pl.Series]) -> Ints:
     """Integers that are equal where the rows of `columns` are."""
+    for column in columns:
+        if column.dtype == pl.Object:
+            raise ValueError(f"the column {column.name!r} holds Python objects: make them text")
     first = columns[0]
     if len(columns) == 1 and not first.has_nulls():
         if first.dtype == pl.String:

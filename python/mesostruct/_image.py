@@ -1,5 +1,7 @@
 """Image conventions: x is a pixel's column and y its row, both counted from 0 at its centre."""
 
+from os import PathLike
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,6 +10,10 @@ MAX_PIXELS = 2**30
 
 def as_plane(image: ArrayLike) -> NDArray[np.generic]:
     """A 2D array of finite numbers."""
+    if isinstance(image, str | PathLike):
+        raise ValueError(
+            f"the image is the name {image!r}: load it first, as skimage.io.imread does"
+        )
     pixels = np.asarray(image)
     if pixels.ndim != 2 or pixels.dtype.kind not in "biuf" or not 0 < pixels.size <= MAX_PIXELS:
         raise ValueError(

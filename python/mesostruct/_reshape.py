@@ -1,6 +1,7 @@
 """Flat and nested tables, and joining tables without mixing their samples."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ def nest(table: Table, *, by: Names | None = None, keep: Names = ()) -> pl.DataF
     samples = Samples(frame, by, keep)
     samples.keep += [name for name in BOX_COLUMNS[3] if name in samples]
     outer = samples.key_columns()
+    if loose := frame.select(pl.col(pl.Object)).columns:
+        raise ValueError(f"the column {loose[0]!r} holds Python objects: make them text")
     objects = frame.drop(column.name for column in outer).to_struct(OBJECTS)
     number = samples.spread(pl.Series("number", np.arange(len(samples))))
     lists = pl.DataFrame([number, objects]).group_by("number", maintain_order=True).agg(OBJECTS)
@@ -41,23 +44,24 @@ def unnest(table: Table) -> pl.DataFrame:
     return frame.explode(objects).unnest(objects)
 
 
-def one_sample(table: Table, sample: object) -> Samples:
-    """The sample with this key, or the first."""
-    frame = unnest(table)
-    if "sample" not in frame.columns or frame.is_empty():
-        return Samples(frame)
-    rows = frame.filter(pl.col("sample") == (frame["sample"][0] if sample is None else sample))
-    if rows.is_empty():
-        raise ValueError(f"the table has no sample {sample!r}")
-    return Samples(rows)
+def one_sample(table: Table, sample: object, by: Names | None = None) -> Samples:
+    """The sample with this key (a tuple, for several key columns), or the first."""
+    samples = Samples(unnest(table), by)
+    start, end = samples.offsets[samples.find(sample) :][:2]
+    return samples if len(samples) == 1 else Samples(samples.rows[samples.positions[start:end]], by)
 
 
-def concat(tables: Mapping[Any, Table] | Iterable[Table]) -> pl.DataFrame:
+def concat(
+    tables: Mapping[Any, Table] | Iterable[Table], *, by: Names | None = None
+) -> pl.DataFrame:
     """Join tables, numbering their samples afresh. The keys of a mapping become `label`.
 
-    Sources are renumbered too, so that those of different tables stay different.
+    Sources are renumbered too, so that those of different tables stay different. `by` names
+    the key columns that tell samples apart, if they are not `sample`.
     """
     labels = list(tables) if isinstance(tables, Mapping) else None
+    if labels and not any(all(isinstance(k, kind) for k in labels) for kind in (str, Real)):
+        labels = [str(label) for label in labels]
     frames = [as_frame(t) for t in (tables.values() if isinstance(tables, Mapping) else tables)]
     if not frames:
         raise ValueError("there are no tables to join")
@@ -65,7 +69,7 @@ def concat(tables: Mapping[Any, Table] | Iterable[Table]) -> pl.DataFrame:
     with_source = any("source" in frame.columns for frame in frames)
     parts, first = [], 0
     for k, frame in enumerate(frames):
-        samples = Samples(frame)
+        samples = Samples(frame, by)
         columns = {"sample": np.arange(first, first + len(samples))}
         if with_source:
             columns["source"] = columns["sample"]

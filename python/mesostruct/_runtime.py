@@ -62,6 +62,12 @@ def running(
     except _core.Refusal as refusal:
         message, sample, objects = refusal.args
         raise ValueError(locate(sample, objects) + message) from None
+    except TypeError as error:
+        # PyO3 names the argument that it could not convert in a note.
+        if not (notes := getattr(error, "__notes__", None)):
+            raise
+        argument = notes[0].removeprefix("while processing ")
+        raise ValueError(f"{argument} has the wrong type: {error}") from None
     finally:
         if bar is not None:
             bar.close()

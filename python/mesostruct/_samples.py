@@ -109,6 +109,30 @@ class Samples:
             raise ValueError(f"the table has no column {name!r}: {suggestion(name, self.columns)}")
         return self.rows[name] if name in self.rows.columns else self.spread(self._outer[name])
 
+    def find(self, key: object) -> int:
+        """The position of the sample with this key (a tuple, for several), or of the first."""
+        if key is None or (key == 0 and not self.by):
+            return 0
+        keys = list(zip(*map(self._firsts, self.by), strict=True))
+        if (wanted := key if isinstance(key, tuple) else (key,)) not in keys:
+            known = (
+                f"the first is {keys[0][0] if len(self.by) == 1 else keys[0]!r}"
+                if keys
+                else "name its key columns with by="
+            )
+            raise ValueError(f"the table has no sample {key!r}: {known}")
+        return keys.index(wanted)
+
+    def plane(self) -> list[Floats]:
+        """The columns `x` and `y`, of objects that lie in a plane."""
+        points = [self.column(name) for name in "xy"]
+        if "z" in self and (sample := self.varies("z")) is not None:
+            raise ValueError(
+                f"{self._name(sample)}'z' varies, but this works in the plane: drop it to project "
+                "the objects, or pass it in by= to take each slice alone"
+            )
+        return points
+
     def _row_at(self, at: int) -> int:
         return int(at if self.order is None else self.order[at])
 

@@ -1,3 +1,5 @@
+import contextlib
+
 import mesostruct as ms
 import numpy as np
 import polars as pl
@@ -13,13 +15,25 @@ def errors(table, k, **options):
     return np.median(np.abs(best / k - 1)), np.mean((low <= k) & (k <= high))
 
 
-@pytest.mark.parametrize(("n", "count", "ratio"), [(1000, 1500, 1), (10_000, 600, 0.9)])
-def test_ours_beats_the_cubic(n, count, ratio):
-    k = np.random.default_rng(n).uniform(0.001, 0.05, count)
-    table = ms.aggregates.dla(n, stickiness=k, rng=n)
-    (ours, coverage), (cubic, _) = errors(table, k), errors(table, k, method="cubic")
-    assert ours < ratio * min(cubic, {1000: 0.14, 10_000: 0.046}[n])
-    assert 0.87 <= coverage <= 0.93
+@pytest.mark.parametrize(("n", "ratio"), [(1000, 1), (10_000, 0.8)])
+def test_ours_beats_the_best_cubic(n, ratio):
+    # The ratio of two medians scatters by 4% over 600 clusters, and by under 2% over these.
+    k, parts = np.random.default_rng(n).uniform(0.001, 0.05, 3000), []
+    for start in range(0, len(k), 300):
+        some = range(start, start + 300)
+        table = ms.aggregates.dla(n, stickiness=k[some], samples=some, rng=n)
+        parts.append(estimate(table).hstack(ms.aggregates.features(table)[["surface_area"]]))
+    best, low, high, area = pl.concat(parts).drop("sample").to_numpy().T
+    cubic = np.exp(np.polynomial.Polynomial.fit(area, np.log(k), 3)(area))
+    assert np.median(np.abs(best / k - 1)) <= ratio * np.median(np.abs(cubic / k - 1))
+    assert 0.87 <= np.mean((low <= k) & (k <= high)) <= 0.93
+
+
+def test_the_posts_cubic():
+    k = np.random.default_rng(0).uniform(0.001, 0.05, 300)
+    error, coverage = errors(ms.aggregates.dla(10_000, stickiness=k, rng=0), k, method="cubic")
+    assert error < 0.065
+    assert coverage > 0.85
 
 
 def test_the_whole_range_from_500_particles():
@@ -75,6 +89,24 @@ def test_other_models_are_refused(k):
     ):
         with pytest.raises(ValueError, match=r"off the lattice|8 neighbours"):
             estimate(other)
+
+
+@pytest.mark.parametrize("n", [600, 1200])
+def test_small_pictures_of_off_lattice_clusters_are_refused_or_covered(n):
+    k, wrong = np.geomspace(0.02, 1, 150), 0
+    for one in ms.aggregates.dla(n, stickiness=k, lattice=False, rng=0).partition_by("sample"):
+        with contextlib.suppress(ValueError):
+            _, low, high = estimate(ms.aggregates.to_image(one)).row(0)
+            wrong += not low <= one["stickiness"][0] <= high
+    assert wrong <= 0.1 * len(k)
+
+
+@pytest.mark.parametrize("unit", [0.2, 1.3, 20])
+def test_the_unit_of_length_changes_nothing(table, unit):
+    expected, scaled = estimate(table).row(0)[1:], table.select(pl.col("x", "y") * unit)
+    assert estimate(scaled, spacing=unit).row(0) == pytest.approx(expected)
+    pixels = ms.aggregates.from_image(ms.aggregates.to_image(table), pixel_size=unit)
+    assert estimate(pixels).row(0) == pytest.approx(expected)
 
 
 def test_the_cubic_refuses_what_the_post_does_not_cover(table):

@@ -157,3 +157,12 @@ def test_published_data():
 def test_bad_directions(options, message):
     with pytest.raises(ValueError, match=message):
         ms.directions.rayleigh(pl.DataFrame({"x": [1, 0], "y": [1, 0], "z": [1.5, 2]}), **options)
+
+
+@pytest.mark.parametrize("name", ["kuiper", "watson_u2", "gine", "ajne"])
+@pytest.mark.parametrize("axial", [False, True])
+def test_whole_degrees_on_the_seam_of_the_circle(name, axial):
+    angles = np.array([0, 10, 35, 90, 120, 165, 180, 270, 360, -180, -90])
+    table = pl.DataFrame({"sample": np.repeat([0, 1], len(angles)), "t": np.r_[angles, angles + 1]})
+    found = getattr(ms.directions, name)(table, angle="t", unit="degrees", axial=axial)
+    assert found["statistic"][0] == pytest.approx(found["statistic"][1])

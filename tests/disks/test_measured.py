@@ -121,3 +121,32 @@ def test_the_permutation_test_respects_sources():
         {s: ms.disks.random_walk(64, 0.5, step=s, samples=8, rng=1) for s in ("centered", "edges")}
     )
     assert ms.learn.permutation_test(walks, permutations=999, rng=0)["p_value"][0] < 0.01
+
+
+def test_a_window_beside_the_pattern_is_refused():
+    table = ms.disks.rsa(400, 0.4, rng=0).with_columns(pl.col("x", "y") - 0.5)
+    with pytest.raises(ValueError, match="give its corners"):
+        ms.disks.from_window(table, (1, 1))
+    assert ms.disks.from_window(table, (-0.5, -0.5, 0.5, 0.5)).height == 400
+
+
+def test_nearest_neighbours_in_an_open_box():
+    points = np.random.default_rng(0).random((300, 2)) ** 3
+    table = pl.DataFrame(points, schema=["x", "y"])
+    found = ms.disks.nearest_neighbors(table, box="open")["distance"]
+    np.testing.assert_allclose(found, KDTree(points).query(points, 2)[0][:, 1])
+    with pytest.raises(ValueError, match="no neighbour"):
+        ms.disks.neighbor_radii(table[:1], box="open")
+
+
+def test_many_specks_merge_into_the_disk_round_them():
+    specks = ms.disks.poisson(50_000, box=(0.2, 0.2), rng=0).select("x", "y", radius=1e-6)
+    large = pl.DataFrame({"x": [0.1, 0.6], "y": [0.1, 0.7], "radius": [0.2, 0.1]})
+    merged = ms.disks.irregularity(pl.concat([large, specks]), box=(1, 1), overlaps="merge")
+    assert merged.equals(ms.disks.irregularity(large, box=(1, 1)))
+
+
+@pytest.mark.parametrize("function", [ms.disks.pair_correlation, ms.disks.structure_factor])
+def test_descriptors_refuse_centres_that_coincide(function):
+    with pytest.raises(ValueError, match="same centre"):
+        function(pl.DataFrame({"x": [0.1, 1.1, 0.5], "y": 0.2}), box=(1, 1))

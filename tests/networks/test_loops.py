@@ -11,6 +11,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from mesostruct.networks import Network
+from skimage import draw
 from support import network_of, shared, voronoi
 
 BASES = ["faces", "fundamental", "minimum"]
@@ -284,3 +285,12 @@ def test_networkx_round_trip(labels):
     back = ms.networks.to_networkx(ms.networks.from_networkx(graph))
     assert dict(back.nodes(data="pos")) == dict(graph.nodes(data="pos"))
     assert list(back.edges(data="conductivity")) == list(graph.edges(data="conductivity"))
+
+
+@pytest.mark.parametrize("size", [0.01, 1])
+def test_lengths_in_an_image_have_no_staircase(size):
+    image = np.zeros((200, 500), bool)
+    image[draw.line(20, 20, 120, 261)] = image[draw.circle_perimeter(100, 400, 70)] = True
+    network = ms.networks.from_image(image, pixel_size=size)
+    lengths = network.edges["length"].sort() / size
+    assert lengths.to_list() == pytest.approx([np.hypot(100, 241), 140 * np.pi], rel=0.005)

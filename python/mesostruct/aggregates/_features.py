@@ -46,8 +46,9 @@ def features(
 ) -> pl.DataFrame:
     """The shape of each aggregate, from a table of `x`, `y` in any order or from a binary image.
 
-    `n`, `radius_of_gyration` and `fractal_dimension` come from the centres. The rest are of the
-    picture in which each particle occupies its nearest lattice site:
+    `n`, `radius_of_gyration` and `fractal_dimension` come from the centres; the dimension is 0 if
+    they are too few for a slope. The rest are of the picture in which each particle occupies its
+    nearest lattice site:
 
     - `surface_area`: pairs of an occupied site and an empty one among its 8 neighbours
     - `components`, joined through edges or corners, and `edge_components`, through edges alone
@@ -67,7 +68,9 @@ def features(
 def measure(samples: Samples, spacing: float | None, progress: bool) -> pl.DataFrame:
     """The features, without keys."""
     with samples.running(progress) as report:
-        values = _core.aggregate_features(samples.batch("xy"), spacings(samples, spacing), report)
+        values = _core.aggregate_features(
+            samples.batch(samples.plane()), spacings(samples, spacing), report
+        )
     return _typed(["n", *_NAMES], [samples.sizes, *values])
 
 
@@ -88,7 +91,10 @@ def growth_curve(
     samples.sort_by("id")
     with samples.running(progress) as report:
         counts, values = _core.growth_curves(
-            samples.batch("xy"), spacings(samples, spacing), whole("every", every), report
+            samples.batch(samples.plane()),
+            spacings(samples, spacing),
+            whole("every", every),
+            report,
         )
     return samples.frame(_typed(["n", *_NAMES[:2]], list(values)), counts)
 

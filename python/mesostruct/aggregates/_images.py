@@ -17,20 +17,29 @@ from .._types import Floats, Names, Table
 Aggregates: TypeAlias = "Table | ArrayLike"
 
 
-def from_image(image: ArrayLike) -> pl.DataFrame:
-    """A particle for each non-zero pixel of a binary image: `x` is its column and `y` its row."""
-    mask = as_mask(image)
+def from_image(image: ArrayLike, *, pixel_size: float = 1.0) -> pl.DataFrame:
+    """A particle for each non-zero pixel of a binary image: `x` is its column and `y` its row.
+
+    With another `pixel_size` than 1, there is also the `radius` that says so.
+    """
+    mask, size = as_mask(image), positive("pixel_size", pixel_size)
     rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    return pl.DataFrame({"x": columns.astype(float), "y": rows.astype(float)})
+    radius = {} if size == 1 else {"radius": np.full(len(rows), size / 2)}
+    return pl.DataFrame({"x": columns * size, "y": rows * size, **radius})
 
 
 def to_image(
-    table: Table, *, sample: object = None, spacing: float | None = None, margin: int = 1
+    table: Table,
+    *,
+    sample: object = None,
+    spacing: float | None = None,
+    margin: int = 1,
+    by: Names | None = None,
 ) -> NDArray[np.bool_]:
     """One sample (the first by default) with a pixel for each particle, and an empty `margin`."""
-    one = one_sample(table, sample)
+    one = one_sample(table, sample, by)
     step = spacings(one, spacing)[0]
-    columns, rows = (np.floor((v - v.min()) / step + 0.5) for v in map(one.column, "xy"))
+    columns, rows = (np.floor((v - v.min()) / step + 0.5) for v in one.plane())
     border = whole("margin", margin, 0)
     height, width = rows.max() + 1 + 2 * border, columns.max() + 1 + 2 * border
     if not height * width <= MAX_PIXELS:

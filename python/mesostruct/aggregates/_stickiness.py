@@ -10,13 +10,13 @@ from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike, NDArray
 
 from .._checks import one_of, whole
-from .._frames import as_frame, is_table, numbers
+from .._frames import as_frame, is_table, numbers, with_column
 from .._image import as_mask
 from .._samples import Samples
 from .._types import Floats, Names, Table
 from ._calibration import Calibration, Estimate
 from ._features import measure
-from ._images import Aggregates, read
+from ._images import Aggregates, read, spacings
 
 MIN_PARTICLES = 500
 CALIBRATION = "calibration.npz"
@@ -40,8 +40,9 @@ def estimate_stickiness(
     """The `stickiness` that grew each aggregate, with a 90% interval from `low` to `high`.
 
     It is calibrated for `dla` on the lattice with 8 neighbours, k from 0.001 to 1, and 500
-    particles or more. Anything else is refused, with the reason. An image enlarged by a whole
-    factor is first reduced to a pixel for each particle.
+    particles or more. Anything else is refused, with the reason; a small cluster that might also
+    be the picture of an off-lattice one gets an interval that holds either way. An image enlarged
+    by a whole factor is first reduced to a pixel for each particle.
 
     `method` is a regression on several `"features"`, or one of the post's cubics in surface area
     per particle: fitted on the 4,000 sizes below n (`"cubic"`), or on all sizes (`"global"`).
@@ -49,7 +50,7 @@ def estimate_stickiness(
     """
     one_of("method", method, ("features", "cubic", "global"))
     samples = read(table if is_table(table) else _reduced(table), by, keep)
-    found = measure(samples, spacing, progress)
+    found = unitless(measure(samples, spacing, progress), spacings(samples, spacing))
     for bad, fault in (
         (~found["on_lattice"], f"is off the lattice: give its spacing if it has one, or {_OWN}"),
         (
@@ -92,6 +93,12 @@ def surface_fit(
         raise ValueError(f"degree {degree} needs more values of k than the window holds")
     means = np.bincount(groups, areas[inside]) / np.bincount(groups)
     return Polynomial.fit(means / pairs[:, 0], np.log(pairs[:, 1]), degree)
+
+
+def unitless(found: pl.DataFrame, spacing: Floats) -> pl.DataFrame:
+    """Features with their one length in lattice spacings, as a calibration takes them."""
+    radius = found["radius_of_gyration"].to_numpy() / spacing
+    return with_column(found, pl.Series("radius_of_gyration", radius))
 
 
 def refuse(samples: Samples, bad: NDArray[np.bool_], fault: str) -> None:

@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["disks", "aggregates", "networks", "directions", "spheres"],
         help="default: by its columns",
     )
-    plot.add_argument("--sample", type=int, help="default: the first")
+    plot.add_argument("--sample", type=_commands.value, help="its key (default: the first)")
 
     for own in (features, plot):
         own.add_argument(

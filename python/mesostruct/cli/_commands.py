@@ -1,9 +1,11 @@
 """What each command does."""
 
+import ast
 import importlib
 import sys
 import tomllib
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import polars as pl
 
 from .. import aggregates, concat, datasets, disks, networks, read, write_xyz
 from .._checks import one_of, require
+from .._types import Names
 from ..datasets._catalog import FEATURES, GENERATORS, call, check_call
 from ..reproduce._study import Study
 
@@ -19,17 +22,24 @@ _IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp")
 _OUTPUTS = (".parquet", ".arrow", ".csv", ".xyz")
 
 
+def _pairs(pairs: list[str]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise ValueError(f"{pair!r} must have the form NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def value(text: str) -> Any:
+    """A value as in Python or in a recipe, or else plain text."""
+    with suppress(ValueError, TypeError, SyntaxError):
+        return ast.literal_eval(text)
+    with suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(f"value = {text}")["value"]
+    return text
+
+
 def _settings(pairs: list[str]) -> dict[str, Any]:
-    """NAME=VALUE pairs, whose values are TOML or else plain text."""
-    settings = {}
-    for name, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals:
-            raise ValueError(f"{name!r} must have the form NAME=VALUE")
-        try:
-            settings[name] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            settings[name] = value
-    return settings
+    return {name: value(text) for name, text in _pairs(pairs).items()}
 
 
 def _check_output(options: Namespace, suffixes: tuple[str, ...]) -> None:
@@ -73,47 +83,52 @@ def simulate(options: Namespace) -> None:
     _save(made.nodes if isinstance(made, networks.Network) else made, options.out)
 
 
-def _load(path: Path, subject: str, options: Namespace) -> Any:
-    """A file as a table or a network of this subject."""
-    if path.suffix.lower() in _IMAGES:
-        image = require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True)
-        size = options.scale or 1.0
-        if (
-            one_of("for an image, the subject", subject, ("disks", "aggregates", "networks"))
-            == "disks"
-        ):
-            return disks.from_image(
-                image, pixel_size=size, periodic=options.periodic, tiles=options.tiles
-            )
-        return (
-            aggregates.from_image(image)
-            if subject == "aggregates"
-            else networks.from_image(image, pixel_size=size)
+def _load_image(path: Path, subject: str, options: Namespace) -> Any:
+    one_of("for an image, the subject", subject, ("disks", "aggregates", "networks"))
+    image = require("skimage.io", "image").imread(path.resolve(strict=True), as_gray=True)
+    size = 1.0 if options.scale is None else options.scale
+    if subject == "disks":
+        return disks.from_image(
+            image, pixel_size=size, periodic=options.periodic, tiles=options.tiles
         )
-    table = read(path, columns=_settings(options.column), scale=options.scale)
+    # Stickiness has no unit, and its estimator reduces an enlarged picture itself.
+    if getattr(options, "function", None) == "aggregates.estimate_stickiness":
+        return image
+    from_image = aggregates.from_image if subject == "aggregates" else networks.from_image
+    return from_image(image, pixel_size=size)
+
+
+def _load(path: Path, subject: str, options: Namespace, by: Names | None) -> Any:
+    """A file as a table or a network of this subject."""
+    if options.tiles != 1 and (subject != "disks" or options.periodic or by is not None):
+        raise ValueError("--tiles is for disks that are not --periodic, and sets their keys itself")
+    if path.suffix.lower() in _IMAGES:
+        return _load_image(path, subject, options)
+    table = read(path, columns=_pairs(options.column), scale=options.scale)
     if subject == "networks":
         return networks.Network(table, read(_edges_beside(path), scale=options.scale))
-    if subject != "disks" or (options.window is None and "lx" in table.columns):
+    if subject != "disks" or (options.window is None and options.tiles == 1 and "lx" in table):
         return table
     if options.window is None:
         raise ValueError(
-            f"{path} has no box: give the measured --window WIDTH HEIGHT, and --periodic if it is"
+            f"{path} needs the measured --window WIDTH HEIGHT, and --periodic if it is periodic"
         )
     if options.periodic:
         lx, ly = options.window
         return table.with_columns(lx=lx, ly=ly)
-    return disks.from_window(table, options.window, tiles=options.tiles)
+    return disks.from_window(table, options.window, tiles=options.tiles, by=by)
 
 
 def features(options: Namespace) -> None:
     """Measure files."""
     settings, subject = _settings(options.set), options.function.split(".")[0]
-    check_call(options.function, settings, FEATURES)
+    check_call(options.function, settings, FEATURES, tables=True)
     _check_output(options, _OUTPUTS[:3])
     rows = []
     for path in options.files:
         try:
-            found = call(FEATURES[options.function], _load(path, subject, options), **settings)
+            table = _load(path, subject, options, settings.get("by"))
+            found = call(FEATURES[options.function], table, **settings)
         except ValueError as error:
             raise ValueError(
                 str(error) if str(path) in str(error) else f"{path}: {error}"
@@ -122,7 +137,7 @@ def features(options: Namespace) -> None:
     if len(rows) > 1:
         # Samples and sources of different files must not pass as the same.
         rows = [
-            concat(row if "sample" in row.columns else row.with_columns(sample=0) for row in rows)
+            concat(row if "sample" in row.columns else row.with_row_index("sample") for row in rows)
         ]
     _save(rows[0], options.out)
 
@@ -142,11 +157,12 @@ def plot(options: Namespace) -> None:
             "z": "spheres",
         }
         subject = next((name for column, name in marks.items() if column in names), "disks")
-    made = _load(options.file, subject, options)
+    settings = _settings(options.set)
+    made = _load(options.file, subject, options, settings.get("by"))
     ax = require("matplotlib.figure", "plot").Figure(layout="constrained").subplots()
-    settings = {"ax": ax, "sample": options.sample, **_settings(options.set)}
+    settings = {"ax": ax, "sample": options.sample, **settings}
     if subject == "directions" and not {"angle", "vector"} & set(settings):
-        settings["vector"] = ("x", "y")
+        settings |= {"angle": "angle"} if "angle" in made else {"vector": ("x", "y")}
     draw = {
         "disks": plot.disks,
         "aggregates": plot.aggregate,

@@ -110,7 +110,7 @@ def manifest(folder: str | Path) -> dict[str, Any]:
 
 def scan(folder: str | Path, table: str = "features") -> pl.LazyFrame:
     """A dataset's `"features"`, or its `"structures"` (for networks, `"nodes"` and `"edges"`)."""
-    manifest(folder)
+    record = manifest(folder)
     one_of("table", table, ("features", "structures", "nodes", "edges"))
     finished = sorted(Path(folder).glob("features/part-*.parquet"))
     if not (
@@ -118,7 +118,17 @@ def scan(folder: str | Path, table: str = "features") -> pl.LazyFrame:
     ):
         raise ValueError(f"{folder} has no {table} yet")
     # Shards differ in their columns if a parameter decides which there are.
-    return pl.concat([pl.scan_parquet(file, glob=False) for file in files], how="diagonal_relaxed")
+    shards = [pl.scan_parquet(file, glob=False) for file in files]
+    if table in ("structures", "nodes") and Recipe(record["recipe"]).grid:
+        # A sample's label is stored once, with its features.
+        labels = (
+            pl.scan_parquet(Path(folder, "features", file.name), glob=False) for file in files
+        )
+        shards = [
+            shard.join(own.select("sample", "label"), "sample", "left", maintain_order="left")
+            for shard, own in zip(shards, labels, strict=True)
+        ]
+    return pl.concat(shards, how="diagonal_relaxed")
 
 
 def _claim(folder: Path, recipe: Recipe) -> dict[str, Any]:

@@ -63,7 +63,7 @@ _OBJECTS: dict[str, Callable[..., Any]] = {
     "voronoi": spheres.Voronoi,
     "soft": lambda values: spheres.SoftWall(*values),
 }
-_OURS = {"table", "network", "samples", "rng", "progress", "by", "keep", "simulations"}
+_OURS = {"table", "network", "samples", "rng", "progress", "simulations"}
 
 
 def check_keys(given: Collection[str], known: Collection[str], what: str) -> None:
@@ -74,9 +74,16 @@ def check_keys(given: Collection[str], known: Collection[str], what: str) -> Non
 
 
 def check_call(
-    name: str, arguments: Collection[str], catalog: Mapping[str, Callable[..., Any]]
+    name: str,
+    arguments: Collection[str],
+    catalog: Mapping[str, Callable[..., Any]],
+    *,
+    tables: bool = False,
 ) -> None:
-    """Refuse a function that is not in the `catalog`, and arguments that it lacks or needs."""
+    """Refuse a function that is not in the `catalog`, and arguments that it lacks or needs.
+
+    Only users' own `tables` have keys to name.
+    """
     check_keys([name], catalog, "mesostruct")
     parameters = inspect.signature(catalog[name]).parameters.values()
     known = {p.name for p in parameters if p.kind != p.VAR_KEYWORD}
@@ -86,7 +93,7 @@ def check_call(
             if name.startswith("directions")
             else {"neighbors", "degrees", "k", "box"}
         )
-    check_keys(arguments, sorted(known - _OURS), name)
+    check_keys(arguments, sorted(known - _OURS - (set() if tables else {"by", "keep"})), name)
     for p in parameters:
         if p.default is p.empty and p.kind != p.VAR_KEYWORD and p.name not in {*arguments, *_OURS}:
             raise ValueError(f"{name} needs {p.name!r}")

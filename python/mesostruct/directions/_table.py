@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 
 from .. import _core
-from .._checks import listed, one_of
+from .._checks import listed, one_of, suggestion
 from .._samples import Samples
 from .._types import Floats, Names, Table
 
@@ -64,7 +64,10 @@ class Directions:
         by: Names | None = None,
         keep: Names = (),
         progress: bool = True,
+        **unknown: object,
     ) -> None:
+        for name in unknown:
+            raise TypeError(f"{name!r} is no argument: {suggestion(name, Columns.__annotations__)}")
         if (angle is None) == (vector is None):
             raise ValueError('give either angle="theta" with its unit=, or vector=("x", "y", ...)')
         if vector is not None and (

@@ -35,6 +35,13 @@ def contrasts_of(contrast: ArrayLike | None, ratio: ArrayLike | None) -> Floats:
     return values if ratio is None else 1 - 2 / (values + 1)
 
 
+def one_contrast(contrast: float | None, ratio: float | None) -> float:
+    """The same, where only one may be given."""
+    if len(contrasts := contrasts_of(contrast, ratio)) > 1:
+        raise ValueError("this takes one contrast or ratio at a time")
+    return float(contrasts[0])
+
+
 def conductivity(
     table: Table,
     *,
@@ -112,11 +119,9 @@ def conductivity_series(
     The B_q are real parts. The series is for isotropic samples and converges slowly, so prefer
     `conductivity`, whose arguments these are.
     """
-    contrasts, samples = contrasts_of(contrast, ratio), Samples(table, by, keep)
-    if len(contrasts) > 1:
-        raise ValueError("the series takes one contrast or ratio at a time")
+    samples = Samples(table, by, keep)
     samples.series("radius")
-    rho, order = contrasts[0], whole("order", order, 1, 16)
+    rho, order = one_contrast(contrast, ratio), whole("order", order, 1, 16)
     terms = [series_terms(q) for q in range(1, order + 1)]
     factors = [c * rho ** len(p) for some in terms for p, c in some.items()]
     _, values = sums_of(samples, [p for some in terms for p in some], "re", "error", box, progress)

@@ -87,4 +87,6 @@ def nearest_neighbors(
 def nearest(samples: Samples, radii: Floats, box: BoxLike | None, progress: bool) -> Floats:
     """Those two columns, sample by sample."""
     with samples.running(progress) as report:
-        return _core.nearest_neighbors(samples.batch(["x", "y", radii], samples.edges(box)), report)
+        return _core.nearest_neighbors(
+            samples.batch([*samples.plane(), radii], samples.edges(box)), report
+        )

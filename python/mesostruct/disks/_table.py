@@ -35,7 +35,7 @@ def radii_of(samples: Samples) -> Floats:
 def read(samples: Samples, box: BoxLike | None) -> Batch:
     """The disks of `samples`, for the core."""
     kept = [KEPT] * (KEPT in samples)
-    return samples.batch(["x", "y", radii_of(samples), *kept], samples.edges(box))
+    return samples.batch([*samples.plane(), radii_of(samples), *kept], samples.edges(box))
 
 
 def write(numbers: Ints, values: Floats, edges: Floats) -> pl.DataFrame:

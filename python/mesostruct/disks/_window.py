@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from .. import _core
 from .._box import BOX_COLUMNS, BoxLike
@@ -11,7 +12,7 @@ from .._checks import whole
 from .._reshape import unnest
 from .._samples import Samples
 from .._stretches import sums
-from .._types import Names, Table
+from .._types import Floats, Names, Table
 from ._descriptors import nearest
 from ._table import KEPT
 
@@ -34,7 +35,8 @@ def from_window(
     Args:
         table: `x`, `y` and `radius`.
         window: Its width and height, from the origin; or (x0, y0, x1, y1).
-        tiles: Cut it into so many samples along x and y, which share a `source`.
+        tiles: Cut it into so many samples along x and y. They are numbered in `sample`, which
+            is then their key, and share a `source`.
         by: The key columns that tell windows apart; `sample` by default.
         progress: Whether a long call shows a bar.
     """
@@ -52,13 +54,14 @@ def from_window(
         raise ValueError(
             "a window needs radii to close its seams: ms.disks.neighbor_radii gives points some"
         )
-    places = (np.column_stack([samples.column(name) for name in "xy"]) - corners[:2]) / sides
+    places = (np.column_stack(samples.plane()) - corners[:2]) / sides
     inside = ((places >= 0) & (places <= counts)).all(1)
     owners = samples.owners
     if (empty := np.flatnonzero(sums(inside, samples.sizes) == 0)).size:
         raise ValueError(
             f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}"
         )
+    _check_covered(samples, places / counts, inside)
     cells = np.minimum(places[inside].astype(int), counts - 1)
     rows = samples.rows[samples.positions[inside]].drop(*BOX_COLUMNS[2], KEPT, strict=False)
     x, y = ((places[inside] - cells) * sides).T
@@ -77,6 +80,22 @@ def from_window(
     return windows.rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(
         windows.unsorted(kept)
     )
+
+
+def _check_covered(samples: Samples, places: Floats, inside: NDArray[np.bool_]) -> None:
+    """Refuse a window that lies half beside the pattern, as when its origin is elsewhere."""
+    low, high = (
+        f.reduceat(places, samples.offsets[:-1]).clip(0, 1) for f in (np.minimum, np.maximum)
+    )
+    covered, count = (high - low).prod(1), sums(inside, samples.sizes)
+    # So many more centres would lie in the bare part, if the pattern went on.
+    bare = (count < samples.sizes) & (covered < 0.8) & (count * (1 - covered) > 30 * covered + 10)
+    if bare.any():
+        k = int(bare.argmax())
+        raise ValueError(
+            f"{samples.locate(k)}the centres span only {covered[k]:.0%} of the window, while "
+            "others lie outside it: give its corners, as (x0, y0, x1, y1)"
+        )
 
 
 def neighbor_radii(

@@ -1,6 +1,6 @@
 """Files in and out."""
 
-from ._particles import write_xyz
 from ._read import read
+from ._xyz import write_xyz
 
 __all__ = ["read", "write_xyz"]

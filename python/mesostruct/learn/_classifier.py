@@ -13,14 +13,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 from .._box import BoxLike
 from .._checks import whole
-from .._reshape import nest
+from .._frames import nested_column
 from .._types import Names, Rng, Table
 from ..disks import multi_orders, structural_sums, summary
 from ..disks._orders import logarithm, part_of
 from ..disks._sums import Overlaps
 from ._features import StructuralSums
 from ._naive_bayes import scores
-from ._splits import classes_of, sources_of, splits
+from ._splits import by_sample, classes_of, sources_of, splits
 
 
 def default_classifier(**options: Any) -> Pipeline:
@@ -55,7 +55,9 @@ def classification_report(
     chance. Sums react strongly to concentration, so where that alone scores well, the others may
     have seen nothing else. `train_size` is per class: by default half of the smallest.
     """
-    samples = nest(table, by=by)
+    samples = by_sample(table, by)
+    if not nested_column(samples):
+        raise ValueError("this needs the disks themselves: for their sums, use accuracy_table")
     classes = classes_of(samples)[1]
     if train_size is None:
         sources = sources_of(samples)

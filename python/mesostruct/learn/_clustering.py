@@ -18,7 +18,8 @@ from .._checks import listed, one_of, require, whole
 from .._frames import as_frame, codes, series_of
 from .._types import Floats, Ints, Names, Rng, Table
 from ._autoencoder import KINDS, Autoencoder
-from ._scaling import KEYS, feature_names, matrix, scaler
+from ._columns import feature_names, key_names, matrix, varying
+from ._scaling import scaler
 from ._splits import legacy_seed
 
 Embedding: TypeAlias = str | BaseEstimator
@@ -40,7 +41,7 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator):
         n_components: The embedding's dimension: by default 2 for t-SNE and UMAP, and otherwise 4.
         method: `"gmm"` (a Gaussian mixture), `"kmeans"` or `"hierarchical"` (Ward's).
         columns: The features. By default all floating-point columns but keys, positions,
-            parameters and those in `keep`.
+            parameters, those in `keep`, and those before the first of our own features.
         keep: Columns that are no features, and that `cluster` and `embed` carry along.
         rng: A seed or a NumPy generator.
 
@@ -75,6 +76,8 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator):
         self.columns_ = listed(self.columns) or feature_names(frame, listed(self.keep))
         values = matrix(frame, self.columns_)
         whole("the number of rows", len(values), 2)
+        self.levels_ = np.where(varying(values, self.columns_), np.nan, values[0])
+        values = self._levelled(values)
         scalers = [scaler(name, self.columns_) for name in listed(self.scaling)]
         self.embedding_: Pipeline = make_pipeline(*scalers, self._embedder(values, seed))
         self.latent_ = np.asarray(self.embedding_.fit_transform(values), dtype=float)
@@ -97,7 +100,8 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator):
                 "this embedding cannot place new rows: use another, such as pca or umap"
             )
         return np.asarray(
-            self.embedding_.transform(matrix(as_frame(X), self.columns_)), dtype=float
+            self.embedding_.transform(self._levelled(matrix(as_frame(X), self.columns_))),
+            dtype=float,
         )
 
     def predict(self, X: Table) -> Ints:
@@ -116,6 +120,10 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator):
             raise ValueError("only a linear embedding, such as pca, has loadings")
         weights = zip(self.get_feature_names_out(), self.embedding_[-1].components_, strict=True)
         return pl.DataFrame({"feature": self.columns_, **dict(weights)})
+
+    def _levelled(self, values: Floats) -> Floats:
+        """With the features that were constant in the fit at that value."""
+        return np.where(np.isnan(self.levels_), values, self.levels_)
 
     def _embedder(self, values: Floats, seed: int) -> BaseEstimator:
         if not isinstance(self.embedding, str):
@@ -168,7 +176,7 @@ def cluster(features: Table, *, n_clusters: int | None = 8, **options: Any) -> p
     """
     frame = as_frame(features)
     model = Clusterer(n_clusters, **options).fit(frame)
-    keys = listed([name for name in KEYS if name in frame.columns] + listed(model.keep))
+    keys = listed([*(k for k in key_names(frame) if k not in model.columns_), *listed(model.keep)])
     latent = dict(zip(model.get_feature_names_out(), model.latent_.T, strict=True))
     return pl.DataFrame({**frame.select(keys).to_dict(), "cluster": model.labels_, **latent})
 

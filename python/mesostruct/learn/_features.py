@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks import listed
 from .._reshape import nest
-from .._samples import CARRIED
 from .._types import Floats, Table
 from ..disks import structural_sums
+from ._columns import KEYS
 
 
 class Features(TransformerMixin, BaseEstimator):
@@ -55,7 +55,7 @@ class Features(TransformerMixin, BaseEstimator):
 
     def _features(self, table: Table) -> pl.DataFrame:
         options = {name: value for name, value in self._options.items() if name != "keep"}
-        keys = ["sample", *CARRIED, *listed(options.get("by"))]
+        keys = [*KEYS, *listed(options.get("by"))]
         return self.function(table, **options).drop(keys, strict=False)
 
 

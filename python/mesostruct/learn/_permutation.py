@@ -3,38 +3,45 @@
 import numpy as np
 import polars as pl
 
+from .._box import BoxLike
 from .._checks import listed, whole
 from .._frames import nested_column
 from .._types import Ints, Names, Rng, Table
 from ._classifier import default_classifier
-from ._scaling import feature_names, matrix
+from ._columns import feature_names, matrix, varying
 from ._splits import by_sample, classes_of, sources_of
 
 
 def permutation_test(
-    table: Table, *, columns: Names | None = None, permutations: int = 9999, rng: Rng = None
+    table: Table,
+    *,
+    columns: Names | None = None,
+    permutations: int = 9999,
+    box: BoxLike | None = None,
+    by: Names | None = None,
+    rng: Rng = None,
 ) -> pl.DataFrame:
     """Whether the processes named by `label` differ: `statistic`, `p_value` and `sources`.
 
     `table` holds disks, which are described by log|e_pp|, or any features. The statistic is the
-    share of the standardised features' variance that lies between classes. Samples of one `source`
-    and class are averaged and count once. Labels are permuted among sources, or within those that
-    have several.
+    share of the standardised features' variance that lies between classes. Rows of one class and
+    `source` (or else sample) are averaged and count once. Labels are permuted among sources, or
+    within those that have several. `box` and `by` are as in `ms.disks.structural_sums`.
     """
-    frame = by_sample(table)
-    classes, sources = classes_of(frame)[1], sources_of(frame)
+    frame = by_sample(table, by)
+    classes, sources = classes_of(frame)[1], sources_of(frame, by)
     if nested_column(frame):
-        values = default_classifier()[:2].fit_transform(frame)
+        model = default_classifier(box=box)[:2]
+        values, names = model.fit_transform(frame), model.get_feature_names_out()
     else:
-        values = matrix(frame, listed(columns) or feature_names(frame))
+        names = listed(columns) or feature_names(frame)
+        values = matrix(frame, names)
     units, members = np.unique(np.c_[sources, classes], axis=0, return_inverse=True)
     means = (
         np.column_stack([np.bincount(members, column) for column in values.T])
         / np.bincount(members)[:, None]
     )
-    varied = means.std(0) > 1e-12 * np.abs(means).max(0)
-    if not varied.any():
-        raise ValueError("no feature varies between the samples")
+    varied = varying(means, names)
     scaled = (means - means.mean(0))[:, varied] / means.std(0)[varied]
     strata = np.where(np.bincount(units[:, 0])[units[:, 0]] > 1, units[:, 0], -1)
     order = np.argsort(strata, kind="stable")

@@ -6,18 +6,20 @@ import numpy as np
 import polars as pl
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
-from .._checks import whole
-from .._frames import as_frame, codes
+from .._checks import listed, whole
+from .._frames import as_frame, codes, series_of
 from .._reshape import nest
-from .._types import Ints, Rng, Table
+from .._types import Ints, Names, Rng, Table
 
 Split: TypeAlias = tuple[Ints, Ints]
 
 
-def by_sample(table: Table) -> pl.DataFrame:
+def by_sample(table: Table, by: Names | None = None) -> pl.DataFrame:
     """A row for each sample: a table of objects is nested, and one of features left as it is."""
     frame = as_frame(table)
-    return nest(frame) if "x" in frame.columns and frame["x"].dtype.is_numeric() else frame
+    if "x" not in frame.columns or not frame["x"].dtype.is_numeric():
+        return frame
+    return nest(frame, by=by, keep=["label"] * ("label" in frame.columns))
 
 
 def classes_of(frame: pl.DataFrame) -> tuple[pl.Series, Ints]:
@@ -33,14 +35,18 @@ def classes_of(frame: pl.DataFrame) -> tuple[pl.Series, Ints]:
     return labels, frame["label"].replace_strict(labels, range(len(labels))).to_numpy()
 
 
-def sources_of(frame: pl.DataFrame) -> Ints:
-    """Each row's source, numbered from 0. A sample without one is its own."""
-    own = np.arange(frame.height)
-    if "source" not in frame.columns:
-        return own
-    known = np.unique(codes([frame["source"]]), return_inverse=True)[1]
-    mixed = np.where(frame["source"].is_null().to_numpy(), -1 - own, known)
-    return np.unique(mixed, return_inverse=True)[1]
+def sources_of(frame: pl.DataFrame, by: Names | None = None) -> Ints:
+    """Each row's source, numbered from 0. The rows of a sample without one have their own."""
+    keys = listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
+    groups = np.arange(frame.height)
+    if keys:
+        # Tables of features that were glued together may number each class from 0.
+        keys = listed(keys + ["label"] * ("label" in frame.columns))
+        groups = np.unique(codes([series_of(frame, key) for key in keys]), return_inverse=True)[1]
+    if "source" in frame.columns:
+        known = np.unique(codes([frame["source"]]), return_inverse=True)[1]
+        groups = np.where(frame["source"].is_null().to_numpy(), -1 - groups, known)
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def legacy_seed(rng: Rng) -> int:

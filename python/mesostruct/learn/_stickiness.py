@@ -16,7 +16,8 @@ from .._types import Floats, Table
 from ..aggregates import from_image
 from ..aggregates._calibration import Calibration, Estimate
 from ..aggregates._features import measure
-from ..aggregates._stickiness import checked, refuse
+from ..aggregates._images import spacings
+from ..aggregates._stickiness import checked, refuse, unitless
 
 Clusters: TypeAlias = "Table | Sequence[ArrayLike]"
 
@@ -27,7 +28,8 @@ class StickinessRegressor(RegressorMixin, BaseEstimator):
     """The model behind `ms.aggregates.estimate_stickiness`, for clusters of any kind.
 
     `X` is a table of clusters (nested, if it is to be split), a list of images, or the table that
-    `ms.aggregates.features` returned. Clusters unlike those of the fit are refused.
+    `ms.aggregates.features` returned, whose `spacing` must be given if it is not 1. Clusters unlike
+    those of the fit are refused.
     """
 
     def __init__(self, spacing: float | None = None) -> None:
@@ -67,6 +69,8 @@ class StickinessRegressor(RegressorMixin, BaseEstimator):
         table = X if is_table(X) else concat(from_image(image) for image in X)
         samples = Samples(table)
         if "surface_area" not in samples:
-            return samples, measure(samples, self.spacing, True)
-        found = samples.rows
-        return Samples(found.with_columns(sample=np.arange(found.height))), found
+            return samples, unitless(
+                measure(samples, self.spacing, True), spacings(samples, self.spacing)
+            )
+        samples = Samples(samples.rows.with_columns(sample=np.arange(samples.rows.height)))
+        return samples, unitless(samples.rows, spacings(samples, self.spacing))

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from .._checks import positive, require
 from .._image import as_mask
 from .._lists import as_lists
+from .._stretches import sums
+from .._types import Complexes, Floats, Ints
 from ._loops import loops
 from ._network import Network, tables_of
 
@@ -21,8 +23,9 @@ if TYPE_CHECKING:
 def from_image(image: ArrayLike, *, pixel_size: float = 1.0) -> Network:
     """The network along the skeleton of a binary image of vessels, with an edge for each branch.
 
-    `x` is a pixel's column and `y` its row, times `pixel_size`. Edges have their path, the vessel's
-    mean `radius`, and Poiseuille's `conductivity`, radius⁴.
+    `x` is a pixel's column and `y` its row, times `pixel_size`. Edges have their path of pixels,
+    the `length` of the smooth curve through it, the vessel's mean `radius`, and Poiseuille's
+    `conductivity`, radius⁴.
     """
     from scipy.ndimage import distance_transform_edt, label
 
@@ -36,17 +39,30 @@ def from_image(image: ArrayLike, *, pixel_size: float = 1.0) -> Network:
     x, y, counts = (columns - 1) * size, (rows - 1) * size, np.diff(starts)
     # The distance is to the centre of a background pixel, half a pixel beyond the wall.
     depths = np.asarray(distance_transform_edt(mask))[rows, columns][pixels] - 0.5
-    radius = np.add.reduceat(depths, starts[:-1]) / counts * size
+    radius = sums(depths, counts) / counts * size
     used, ends = np.unique([pixels[starts[:-1]], pixels[starts[1:] - 1]], return_inverse=True)
     nodes = {"id": np.arange(len(used)), "x": x[used], "y": y[used]}
     paths = {"x": as_lists(counts, x[pixels]), "y": as_lists(counts, y[pixels])}
     edges = {"u": ends[0], "v": ends[1], "radius": radius, "conductivity": radius**4, **paths}
+    edges["length"] = _smooth_lengths(x[pixels] + 1j * y[pixels], starts)
     network = Network(pl.DataFrame(nodes), pl.DataFrame(edges))
     # Three pixels of a junction may form a loop that goes round no background at all.
     lengths = network.edges["length"].to_numpy()
-    false = loops(network, basis="minimum").filter(pl.col("area") < 1.5)
+    false = loops(network, basis="minimum").filter(pl.col("area") < 1.5 * size**2)
     cuts = [own[lengths[own].argmax()] for own in false["edges"].to_list()]
     return Network(network.nodes, network.edges[np.setdiff1d(np.arange(len(lengths)), cuts)])
+
+
+def _smooth_lengths(paths: Complexes, starts: Ints) -> Floats:
+    """Each path's length without the staircase of its pixels, which would add up to 8%."""
+    ends = np.r_[starts[:-1], starts[1:] - 1]
+    for _ in range(4):
+        smooth = (np.roll(paths, 1) + 2 * paths + np.roll(paths, -1)) / 4
+        smooth[ends] = paths[ends]
+        paths = smooth
+    steps = np.abs(np.roll(paths, -1) - paths)
+    steps[starts[1:] - 1] = 0
+    return sums(steps, np.diff(starts))
 
 
 def from_networkx(graph: "nx.Graph[Any]", *, pos: Mapping[Any, ArrayLike] | str = "pos") -> Network:

@@ -61,11 +61,7 @@ class Network:
         if len(self) == 1 and key is None:
             return self
         samples = self._tables.samples
-        keys = list(zip(*map(samples.per_sample, samples.by), strict=True))
-        wanted = keys[0] if key is None else key if isinstance(key, tuple) else (key,)
-        if wanted not in keys:
-            raise ValueError(f"the network has no sample {key!r}")
-        k = keys.index(wanted)
+        k = samples.find(key)
         nodes, edges = (slice(*ends[k : k + 2]) for ends in (samples.offsets, self._tables.offsets))
         return Network(self.nodes[nodes], self.edges[edges], by=samples.by, keep=samples.keep)
 

@@ -28,7 +28,7 @@ class Tables:
         lengths = self.per_edge("length") if "length" in self.edges.columns else None
         with self.running(False) as report:
             self.graphs = _core.Graphs(
-                self.samples.batch("xy"), self.offsets, u, v, paths, lengths, report
+                self.samples.batch(self.samples.plane()), self.offsets, u, v, paths, lengths, report
             )
         if lengths is None:
             self.edges = self.edges.hstack([pl.Series("length", self.graphs.lengths())])

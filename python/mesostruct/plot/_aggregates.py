@@ -11,17 +11,31 @@ from matplotlib.colors import LogNorm
 from .._checks import one_of
 from .._frames import as_frame, numbers
 from .._reshape import one_sample
-from .._types import Table
+from .._types import Names, Table
 from ..aggregates._images import spacings
+from ..disks import nearest_neighbors
 from ._axes import axes, circles, colorbar
 
 
 def aggregate(
-    table: Table, *, sample: object = None, color: str | None = "id", ax: Axes | None = None
+    table: Table,
+    *,
+    sample: object = None,
+    color: str | None = "id",
+    spacing: float | None = None,
+    by: Names | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """One sample (the first by default), coloured by order of arrival if the table has it."""
-    one, ax = one_sample(table, sample), axes(ax)
-    centers, spacing = np.column_stack([one.column("x"), one.column("y")]), spacings(one, None)[0]
+    """One sample (the first by default), coloured by order of arrival if the table has it.
+
+    Without `spacing` or a `radius` column, particles are as wide as the closest are apart.
+    """
+    one, ax = one_sample(table, sample, by), axes(ax)
+    if spacing is None and "radius" not in one and one.rows.height > 1:
+        spacing = float(
+            np.quantile(nearest_neighbors(one.rows["x", "y"], box="open")["distance"], 0.02)
+        )
+    centers, spacing = np.column_stack(one.plane()), spacings(one, spacing)[0]
     # Large enough on the lattice for diagonal neighbours to touch.
     drawn = circles(ax, centers, np.full(len(centers), spacing * (0.5 if "radius" in one else 0.7)))
     if color is not None and (color != "id" or "id" in one):

@@ -11,7 +11,7 @@ from matplotlib.projections.polar import PolarAxes
 
 from .._box import BoxLike
 from .._checks import whole
-from .._frames import numbers
+from .._frames import as_frame, numbers
 from .._reshape import one_sample
 from .._types import Floats, Table
 from ..directions import local_order, watson_density
@@ -20,7 +20,7 @@ from ._axes import axes, colorbar
 
 
 def _planar(table: Table, sample: object, columns: Columns) -> tuple[Directions, Floats]:
-    directions = Directions(one_sample(table, sample).rows, **columns)
+    directions = Directions(one_sample(table, sample, columns.get("by")).rows, **columns)
     if len(directions.names) != 2:
         raise ValueError(
             f"this plots directions in the plane, but these have {len(directions.names)} components"
@@ -54,10 +54,9 @@ def direction_histogram(
     for shift in (0, half)[: 1 + (axial and polar)]:
         ax.bar(edges[:-1] + shift, heights, edges[1], align="edge", alpha=0.6, color="C0")
     if mixture is not None:
-        own = one_sample(
-            mixture,
-            directions.samples.series("sample")[0] if "sample" in directions.samples else None,
-        ).rows
+        fits = as_frame(mixture)
+        keys = [name for name in directions.samples.by if name in fits.columns]
+        own = one_sample(fits, directions.samples.rows[keys].row(0) if keys else None, keys).rows
         if directions.angle is None:
             modes = angles(
                 np.array([numbers(own, f"director_{name}") for name in directions.names]),

@@ -14,7 +14,8 @@ from .._box import BoxLike, edges_of
 from .._checks import one_of, whole
 from .._frames import as_frame, numbers
 from .._reshape import one_sample
-from .._types import Floats, Table
+from .._types import Floats, Names, Table
+from ..disks._conductivity import one_contrast
 from ..disks._orders import part_of
 from ..disks._table import read
 from ._axes import axes, circles, classes, colorbar, legend
@@ -39,10 +40,11 @@ def disks(
     sample: object = None,
     color: str | None = None,
     box: BoxLike | None = None,
+    by: Names | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """One sample (the first by default) in its box, coloured by the column `color`."""
-    one, ax = one_sample(table, sample), axes(ax)
+    one, ax = one_sample(table, sample, by), axes(ax)
     _, (x, y, radii, *_), (edges,) = read(one, box)
     values = None if color is None else one.column(color)
     frame, inverse = outline(ax, edges), np.linalg.inv(edges)
@@ -136,20 +138,21 @@ def _logarithmic_fit(x: Floats, y: Floats) -> Floats:
 def flux(
     table: Table,
     *,
-    contrast: float,
+    contrast: float | None = None,
+    ratio: float | None = None,
     sample: object = None,
     pixels: int = 250,
     box: BoxLike | None = None,
+    by: Names | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The size of the flux in one sample, under a mean field of 1 along x."""
-    one, ax = one_sample(table, sample), axes(ax)
+    one, ax = one_sample(table, sample, by), axes(ax)
     batch, steps = read(one, box), (np.arange(whole("pixels", pixels, 2, 1000)) + 0.5) / pixels
+    rho = one_contrast(contrast, ratio)
     points = np.dstack(np.meshgrid(steps, steps)) @ batch[2][0]
     with one.running(True) as report:
-        sizes = np.hypot(*_core.flux(batch, contrast, points.ravel(), report)).reshape(
-            pixels, pixels
-        )
+        sizes = np.hypot(*_core.flux(batch, rho, points.ravel(), report)).reshape(pixels, pixels)
     mesh = ax.pcolormesh(
         *points.transpose(2, 0, 1),
         sizes,
@@ -159,7 +162,7 @@ def flux(
         shading="gouraud",
     )
     colorbar(ax, mesh, "|flux|")
-    disks(one.rows, box=box, ax=ax).collections[-1].set(
+    disks(one.rows, box=box, by=by, ax=ax).collections[-1].set(
         facecolor="none", edgecolor="white", linewidth=0.4
     )
     return ax

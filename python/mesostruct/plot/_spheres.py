@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._frames import as_frame
 from .._reshape import one_sample
-from .._types import Table
+from .._types import Names, Table
 from ..spheres import Nearest, bond_order, crystal
 from ._axes import axes, circles, paint
 from ._tables import scatter
@@ -17,13 +18,14 @@ def cut(
     normal: tuple[float, float, float] = (0, 0, 1),
     offset: float = 0.0,
     sample: object = None,
+    by: Names | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The spheres behind a plane, seen along its `normal`, coloured by the column `color`.
 
     The plane lies `offset` from the centroid.
     """
-    one, ax = one_sample(table, sample), axes(ax)
+    one, ax = one_sample(table, sample, by), axes(ax)
     points = np.column_stack([one.column(name) for name in "xyz"])
     view = np.array(normal) / np.linalg.norm(normal)
     right = np.cross([0, 1, 0] if abs(view[1]) < 0.9 else [1, 0, 0], view)
@@ -49,6 +51,8 @@ def q4_q6(
 ) -> Axes:
     """Particles by q4 and q6, with the places of the perfect crystals."""
     suffix = "_avg" * averaged
+    features = as_frame(features)
+    color = color or ("label" if "label" in features.columns else None)
     ax = scatter(features, f"q4{suffix}", f"q6{suffix}", color=color, ax=ax)
     for name, count in (("fcc", 12), ("hcp", 12), ("bcc", 14)):
         place = bond_order(crystal(name, 1), neighbors=Nearest(count))["q4", "q6"].row(0)  # type: ignore[arg-type]

@@ -43,7 +43,7 @@ def confusion(matrix: Table, *, ax: Axes | None = None) -> Axes:
 
 def correlation(features: Table, columns: Names | None = None, *, ax: Axes | None = None) -> Axes:
     """Pearson's correlations between features; by default all floating-point ones."""
-    from ..learn._scaling import feature_names, matrix
+    from ..learn._columns import feature_names, matrix
 
     frame, ax = as_frame(features), axes(ax)
     names = listed(columns) or feature_names(frame)

@@ -92,11 +92,8 @@ def psi(
     Neighbours are the `k` nearest by default. The rest is as in `bond_order`.
     """
     samples, k = Samples(table, by, keep), whole("k", k, 1, 1000)
-    if samples.dimension == 3 and samples.varies("z") is not None:
-        raise ValueError("the table has a column 'z': use bond_order, or drop it")
-    points = [samples.column(name) for name in "xy"]
     (real, imaginary, count, *_), extras = _measure(
-        samples, points, samples.edges(box), neighbors or Nearest(k), [k], progress
+        samples, samples.plane(), samples.edges(box), neighbors or Nearest(k), [k], progress
     )
     parts = {f"psi{k}_re": real, f"psi{k}_im": imaginary, f"psi{k}_abs": np.hypot(real, imaginary)}
     return samples.object_frame(parts | {"neighbors": count.astype(np.int64)} | extras)

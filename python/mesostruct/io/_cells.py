@@ -1,0 +1,113 @@
+"""The table in a grid of text cells: its header, its rows, and the types of its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import polars as pl
+
+from ._names import KEYS, is_known, plain
+
+Row: TypeAlias = Sequence[str | None]
+
+NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
+_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
+_IMAGEJ_SUMMARY = ["Mean", "SD", "Min", "Max"]
+
+# Lines in which to look for the header and the separator.
+HEAD = 200
+
+
+def table_of(cells: pl.DataFrame, decimal: str | None, separator: str) -> pl.DataFrame:
+    """What lies below the header, without empty rows and columns."""
+    cells = cells.select(pl.all().str.strip_chars().str.replace("−", "-").replace("", None))
+    cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+    cells = cells.select(column.name for column in cells if column.count())
+    top, first = _header(cells)
+    body = cells[first:]
+    if any(column.tail(4).to_list() == _IMAGEJ_SUMMARY for column in body) and len(body) > 4:
+        body = body[:-4]
+    header = [(name or "").lstrip("#").strip() for name in cells.row(top)]
+    used = [column.count() > 0 for column in body]
+    if unnamed := [k + 1 for k, name in enumerate(header) if k and used[k] and not name]:
+        raise ValueError(
+            f"column {unnamed[0]} has values but no name, as when a comma is both the separator "
+            "and the decimal mark"
+        )
+    if separator == " " and sum(map(bool, header)) > sum(used):
+        raise ValueError(
+            f"the header has {sum(map(bool, header))} names for {sum(used)} columns of values: "
+            "take the spaces out of the names, or separate the columns by tabs"
+        )
+    if repeated := [name for name, count in Counter(filter(None, header)).items() if count > 1]:
+        raise ValueError(f"the header has {repeated[0]!r} twice")
+    columns = [
+        column.alias(name).replace(_MISSING, [None] * len(_MISSING))
+        for name, column in zip(header, body, strict=True)
+        if name
+    ]
+    commas = decimal is None and any(
+        column.str.contains(r"^[+-]?\d*,\d+$").any() for column in columns
+    )
+    return pl.DataFrame([_typed(column, decimal, separator, commas) for column in columns])
+
+
+def _header(cells: pl.DataFrame) -> tuple[int, int]:
+    """The row that names the columns, and the first row of values."""
+    head = cells.head(HEAD).rows()
+    numbers = [sum(bool(cell and re.fullmatch(NUMBER, cell)) for cell in row) for row in head]
+    if not any(numbers):
+        # Only a list of edges is all text.
+        for k, row in enumerate(head[:-1]):
+            if {"u", "v"} <= {plain(cell or "") for cell in row}:
+                return k, k + 1
+        raise ValueError("no row of numbers was found: check the separator, and the header")
+    usual = Counter(count for count in numbers if count).most_common(1)[0][0]
+    full = next(
+        k
+        for k, count in enumerate(numbers)
+        if (count > usual / 2 and ((k and not numbers[k - 1]) or (k == 0 and all(numbers))))
+        or count >= usual
+    )
+    if not (texts := [k for k in range(full) if not numbers[k]]):
+        raise ValueError(
+            "the file has no header: add a first row that names the columns, such as x, y, radius"
+        )
+    used = [any(column) for column in zip(*head[full:], strict=True)]
+    top = max(texts, key=lambda k: _fitness(head[k], used))
+    # A line of units may follow the header, and the first rows may have empty cells.
+    return top, next(k for k in range(top, full + 1) if numbers[k])
+
+
+def _fitness(row: Row, used: Sequence[bool]) -> tuple[int, ...]:
+    """How much a row of text looks like the header of the columns that are `used`."""
+    named = sum(bool(cell) and own for cell, own in zip(row, used, strict=True))
+    return named, sum(map(is_known, filter(None, row))), named - sum(map(bool, row))
+
+
+def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -> pl.Series:
+    """Numbers, if all of `text` is. `commas` says that the file has some between digits."""
+    marked = text.filter(text.str.contains(","))
+    for mark, word, cells, doubtful in (
+        (",", "comma", marked, separator != ";"),
+        (".", "point", text.filter(text.str.contains(r"^[^,]*\.[^,]*$")), commas),
+    ):
+        grouped = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$"
+        if decimal is None and doubtful and len(cells) and cells.str.contains(grouped).all():
+            raise ValueError(
+                f"column {text.name!r} has {cells[0]!r}, where the {word} may mark thousands or "
+                'decimals: pass decimal="." or ","'
+            )
+    if decimal == "," or (decimal is None and len(marked) and marked.str.contains(",[^.]*$").all()):
+        digits = text.str.replace_all(".", "", literal=True)
+        digits = digits if decimal else digits.zip_with(text.str.contains(","), text)
+        digits = digits.str.replace(",", ".")
+    else:
+        digits = text.str.replace_all(",", "")
+    for kind in (pl.Int64, pl.Float64):
+        if (numbers := digits.cast(kind, strict=False)).null_count() == text.null_count():
+            # Samples 1.1 and 1.10 are two.
+            merged = plain(text.name) in KEYS and numbers.n_unique() < text.n_unique()
+            return text if merged else numbers
+    return text

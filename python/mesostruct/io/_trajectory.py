@@ -1,0 +1,53 @@
+"""What the readers of simulation files share: one frame as a table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .._box import box_columns
+from .._frames import frame_of
+from .._types import Floats
+
+
+def parsed(lines: Sequence[str], count: int, kinds: Mapping[str, type]) -> dict[str, Any]:
+    """The first columns of a frame's `count` lines, of these names and types."""
+    if len(lines) != count:
+        raise ValueError(f"a frame has {len(lines)} of its {count} particles, so it is cut short")
+    layout = np.dtype([(name, object if kind is str else kind) for name, kind in kinds.items()])
+    rows = np.empty(0, layout)
+    if count:
+        rows = np.loadtxt(lines, layout, comments=None, usecols=range(len(kinds)), ndmin=1)
+    return {
+        name: pl.Series(rows[name].tolist(), dtype=pl.String) if kind is str else rows[name].copy()
+        for name, kind in kinds.items()
+    }
+
+
+def species_of(names: pl.Series) -> pl.Series:
+    """Types as whole numbers, unless some are names."""
+    numbers = names.cast(pl.Int64, strict=False)
+    return names if numbers.has_nulls() else numbers
+
+
+def upright(points: Floats, edges: Floats, periodic: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Points and edge vectors, turned so that the box has our form."""
+    if not periodic.any():
+        return points, np.diag([np.inf] * len(edges))
+    if np.triu(edges, 1).any() or (edges.diagonal() < 0).any():
+        turn, upper = np.linalg.qr(edges.T)
+        turn = turn * np.where(upper.diagonal() < 0, -1, 1)
+        turn[:, -1] *= np.linalg.det(turn).round()
+        points, edges = points @ turn, np.tril(edges @ turn)
+        # A left-handed cell is the same lattice with an edge reversed.
+        edges[-1] *= np.sign(edges[-1, -1])
+    return points, np.where(periodic[:, None], edges, np.diag([np.inf] * len(edges)))
+
+
+def frame(points: Floats, columns: Mapping[str, Any], edges: Floats | None) -> pl.DataFrame:
+    """The table of one frame. Particles without an `id` are counted from 0."""
+    n, box = len(points), {} if edges is None else box_columns(edges)
+    placed = {"id": np.arange(n), **dict(zip("xyz", points.T, strict=False))}
+    return frame_of({**placed, **columns, **{k: np.full(n, value) for k, value in box.items()}})
