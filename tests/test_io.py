@@ -204,3 +204,18 @@ def test_xyz_round_trip(lz, tmp_path):
         check_dtypes=False,
         check_exact=True,
     )
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " ", "   "])
+@pytest.mark.parametrize("last", ["7", "7.5", "NA", "NaN", "−7"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_file_is_read_like_a_short_one(separator, last, end, tmp_path):
+    rows = [
+        ["sample", "x", "y", "note"],
+        *([f"{k // 9}", f"{k / 8}", f"{k}", "a"] for k in range(400)),
+    ]
+    text = end.join(map(separator.join, [*rows, [], ["44", "1.5", last, '"b c"'], []]))
+    (tmp_path / "a.txt").write_bytes(text.replace(".", "," if separator == ";" else ".").encode())
+    table = ms.read(tmp_path / "a.txt")
+    assert table[:400].rows() == [(k // 9, k / 8, k, "a") for k in range(400)]
+    assert table[400:].rows() == [(44, 1.5, {"7": 7, "7.5": 7.5, "−7": -7}.get(last), "b c")]

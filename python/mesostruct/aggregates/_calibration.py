@@ -38,8 +38,8 @@ def _shapes(features: pl.DataFrame) -> tuple[Floats, Floats]:
     rim = n ** (-1 / 3)
     # The radius never settles, so it counts for less and less.
     radius = np.log(features["radius_of_gyration"].to_numpy() / np.sqrt(n) + 0.01) * rim
-    densities = np.log(features.select(DENSITIES).to_numpy())
-    local = features.select("diagonal_share", *NEIGHBORS[1:]).to_numpy()
+    densities = np.log(np.column_stack(features[DENSITIES].get_columns()))
+    local = np.column_stack(features[["diagonal_share", *NEIGHBORS[1:]]].get_columns())
     return rim, np.column_stack([densities, local, radius])
 
 

@@ -156,4 +156,5 @@ def watson_mixture(
 
 def watson_fit(table: Table, **columns: Unpack[Columns]) -> pl.DataFrame:
     """The most likely Watson law, with κ of either sign: `watson_mixture` with one mode."""
-    return watson_mixture(table, modes=1, **columns).drop("component", "weight")
+    found = watson_mixture(table, modes=1, **columns)
+    return found[[name for name in found.columns if name not in ("component", "weight")]]

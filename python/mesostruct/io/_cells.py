@@ -12,25 +12,56 @@ from ._names import KEYS, is_known, plain
 Row: TypeAlias = Sequence[str | None]
 
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
-_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
+MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
 _IMAGEJ_SUMMARY = ["Mean", "SD", "Min", "Max"]
 
 # Lines in which to look for the header and the separator.
 HEAD = 200
 
 
-def table_of(cells: pl.DataFrame, decimal: str | None, separator: str) -> pl.DataFrame:
-    """What lies below the header, without empty rows and columns."""
-    cells = cells.select(pl.all().str.strip_chars().str.replace("−", "-").replace("", None))
-    cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
-    cells = cells.select(column.name for column in cells if column.count())
-    top, first = _header(cells)
-    body = cells[first:]
-    if any(column.tail(4).to_list() == _IMAGEJ_SUMMARY for column in body) and len(body) > 4:
-        body = body[:-4]
+def single_spaced(text: str) -> str:
+    """Lines with one space between their words, and none before them."""
+    if any(odd in text for odd in ("  ", "\t", "\n ", " \n", " \r")) or text != text.strip(" "):
+        return "\n".join(" ".join(line.split()) for line in text.splitlines())
+    return text
+
+
+def tidy(cells: pl.DataFrame) -> pl.DataFrame:
+    """Without padding and empty rows, and with null for what is empty or NaN."""
+    cells = cells.with_columns(
+        pl.col(pl.String).str.strip_chars().str.replace("−", "-", literal=True).replace("", None),
+        pl.col(pl.Float64).fill_nan(None),
+    )
+    return cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+
+
+def below_header(cells: pl.DataFrame) -> tuple[list[str], pl.DataFrame]:
+    """The name above each column of a grid of text, if any, and the rows of values."""
+    cells = tidy(cells)
+    top, first = _header(cells.head(HEAD).rows())
     header = [(name or "").lstrip("#").strip() for name in cells.row(top)]
+    return header, cells[first:]
+
+
+def number_kind(text: pl.Series, name: str) -> pl.DataType:
+    """The type that holds this column as it is spelled. A key is decided on all its rows."""
+    if text.count() and plain(name) not in KEYS:
+        for kind in (pl.Int64(), pl.Float64()):
+            if text.cast(kind, strict=False).count() == text.count():
+                return kind
+    return pl.String()
+
+
+def table_of(
+    header: list[str], body: pl.DataFrame, decimal: str | None, separator: str
+) -> pl.DataFrame:
+    """The columns that have names, as numbers where they can be."""
+    if len(body) > 4 and any(column.tail(4).to_list() == _IMAGEJ_SUMMARY for column in body):
+        body = body[:-4]
     used = [column.count() > 0 for column in body]
-    if unnamed := [k + 1 for k, name in enumerate(header) if k and used[k] and not name]:
+    # An index has no name, and comes first.
+    unnamed = [k + 1 for k, name in enumerate(header) if used[k] and not name and any(used[:k])]
+    if unnamed:
         raise ValueError(
             f"column {unnamed[0]} has values but no name, as when a comma is both the separator "
             "and the decimal mark"
@@ -42,20 +73,23 @@ def table_of(cells: pl.DataFrame, decimal: str | None, separator: str) -> pl.Dat
         )
     if repeated := [name for name, count in Counter(filter(None, header)).items() if count > 1]:
         raise ValueError(f"the header has {repeated[0]!r} twice")
-    columns = [
-        column.alias(name).replace(_MISSING, [None] * len(_MISSING))
-        for name, column in zip(header, body, strict=True)
-        if name
-    ]
-    commas = decimal is None and any(
-        column.str.contains(r"^[+-]?\d*,\d+$").any() for column in columns
+    columns = [column.alias(name) for name, column in zip(header, body, strict=True) if name]
+    texts = {column.name: column for column in columns if column.dtype == pl.String}
+    commas = any(text.str.contains(r"^[+-]?\d*,\d+$").any() for text in texts.values())
+    return pl.DataFrame(
+        [
+            _typed(column, decimal, separator, commas)
+            if column.name in texts
+            else column.fill_nan(None)
+            if column.dtype.is_float()
+            else column
+            for column in columns
+        ]
     )
-    return pl.DataFrame([_typed(column, decimal, separator, commas) for column in columns])
 
 
-def _header(cells: pl.DataFrame) -> tuple[int, int]:
+def _header(head: Sequence[Row]) -> tuple[int, int]:
     """The row that names the columns, and the first row of values."""
-    head = cells.head(HEAD).rows()
     numbers = [sum(bool(cell and re.fullmatch(NUMBER, cell)) for cell in row) for row in head]
     if not any(numbers):
         # Only a list of edges is all text.
@@ -88,13 +122,16 @@ def _fitness(row: Row, used: Sequence[bool]) -> tuple[int, ...]:
 
 def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -> pl.Series:
     """Numbers, if all of `text` is. `commas` says that the file has some between digits."""
-    marked = text.filter(text.str.contains(","))
-    for mark, word, cells, doubtful in (
-        (",", "comma", marked, separator != ";"),
-        (".", "point", text.filter(text.str.contains(r"^[^,]*\.[^,]*$")), commas),
-    ):
+    if text.str.contains(r"^(0|-?[1-9]\d{0,17})$").all():
+        return text.cast(pl.Int64)
+    text = text.replace(MISSING, [None] * len(MISSING))
+    marked = text.filter(text.str.contains(",", literal=True))
+    doubts = [(",", "comma", marked)] * (separator != ";")
+    if commas:
+        doubts.append((".", "point", text.filter(text.str.contains(r"^[^,]*\.[^,]*$"))))
+    for mark, word, cells in doubts:
         grouped = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$"
-        if decimal is None and doubtful and len(cells) and cells.str.contains(grouped).all():
+        if decimal is None and len(cells) and cells.str.contains(grouped).all():
             raise ValueError(
                 f"column {text.name!r} has {cells[0]!r}, where the {word} may mark thousands or "
                 'decimals: pass decimal="." or ","'
@@ -104,7 +141,7 @@ def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -
         digits = digits if decimal else digits.zip_with(text.str.contains(","), text)
         digits = digits.str.replace(",", ".")
     else:
-        digits = text.str.replace_all(",", "")
+        digits = text.str.replace_all(",", "", literal=True) if len(marked) else text
     for kind in (pl.Int64, pl.Float64):
         if (numbers := digits.cast(kind, strict=False)).null_count() == text.null_count():
             # Samples 1.1 and 1.10 are two.

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from .._types import Floats
 from ._trajectory import frame, parsed, species_of, upright
 
-_KINDS: dict[str, type] = {
-    **dict.fromkeys(("id", "mol", "proc", "ix", "iy", "iz"), np.int64),
-    **dict.fromkeys(("type", "typelabel", "element"), str),
+_KINDS: dict[str, type[pl.DataType]] = {
+    **dict.fromkeys(("id", "mol", "proc", "ix", "iy", "iz"), pl.Int64),
+    **dict.fromkeys(("type", "typelabel", "element"), pl.String),
 }
 
 
@@ -20,12 +20,12 @@ def read_dump(path: Path) -> Iterator[pl.DataFrame]:
     """Each frame, with its atoms in order of their ids. One without z is in the plane."""
     count, box, frames = None, None, 0
     for item in path.read_text("utf-8-sig", "backslashreplace").split("ITEM:")[1:]:
-        title, *lines = filter(str.strip, item.splitlines())
+        title, _, lines = item.partition("\n")
         words = title.split()
         if words == ["NUMBER", "OF", "ATOMS"]:
-            count = int(lines[0])
+            count = int(lines)
         elif words[0] == "BOX":
-            box = _box(words[2:], np.loadtxt(lines))
+            box = _box(words[2:], np.loadtxt(lines.splitlines()))
         elif words[0] == "ATOMS" and count is not None and box is not None:
             yield _atoms(words[1:], lines, count, *box)
             frames += 1
@@ -49,13 +49,13 @@ def _box(words: list[str], rows: Floats) -> tuple[Floats, Floats, NDArray[np.boo
 
 def _atoms(
     names: list[str],
-    lines: list[str],
+    lines: str,
     count: int,
     origin: Floats,
     edges: Floats,
     periodic: NDArray[np.bool_],
 ) -> pl.DataFrame:
-    columns = parsed(lines, count, {name: _KINDS.get(name, float) for name in names})
+    columns = parsed(lines, count, {name: _KINDS.get(name, pl.Float64) for name in names})
     form = next((form for form in ("", "s", "u", "su") if f"x{form}" in columns), "")
     if f"x{form}" not in columns or f"y{form}" not in columns:
         raise ValueError(f"its atoms have {names}, but need x and y, or xs, xu or xsu and the like")
@@ -66,4 +66,5 @@ def _atoms(
     points, edges = upright(points, edges[:d, :d], periodic[:d])
     if kind := next((name for name in ("type", "typelabel", "element") if name in columns), None):
         columns = {"species": species_of(columns.pop(kind))} | columns
-    return frame(points, columns, edges).sort("id")
+    table = frame(points, columns, edges)
+    return table if table["id"].is_sorted() else table.sort("id")

@@ -1,6 +1,6 @@
 """What the readers of simulation files share: one frame as a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,20 +10,24 @@ from numpy.typing import NDArray
 from .._box import box_columns
 from .._frames import frame_of
 from .._types import Floats
+from ._cells import single_spaced
 
 
-def parsed(lines: Sequence[str], count: int, kinds: Mapping[str, type]) -> dict[str, Any]:
+def parsed(text: str, count: int, kinds: Mapping[str, type[pl.DataType]]) -> dict[str, Any]:
     """The first columns of a frame's `count` lines, of these names and types."""
-    if len(lines) != count:
-        raise ValueError(f"a frame has {len(lines)} of its {count} particles, so it is cut short")
-    layout = np.dtype([(name, object if kind is str else kind) for name, kind in kinds.items()])
-    rows = np.empty(0, layout)
-    if count:
-        rows = np.loadtxt(lines, layout, comments=None, usecols=range(len(kinds)), ndmin=1)
-    return {
-        name: pl.Series(rows[name].tolist(), dtype=pl.String) if kind is str else rows[name].copy()
-        for name, kind in kinds.items()
-    }
+    rows = pl.DataFrame(schema=kinds)
+    if text := single_spaced(text.strip()):
+        rows = pl.read_csv(
+            text.encode(),
+            has_header=False,
+            separator=" ",
+            quote_char=None,
+            schema=kinds,
+            truncate_ragged_lines=True,
+        )
+    if (whole := min(column.count() for column in rows)) != count or rows.height != count:
+        raise ValueError(f"a frame of {count} particles has {whole} whole lines: is it cut short?")
+    return rows.to_dict()
 
 
 def species_of(names: pl.Series) -> pl.Series:

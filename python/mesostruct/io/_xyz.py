@@ -17,7 +17,12 @@ from ._trajectory import frame, parsed, species_of, upright
 
 _SETTING = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S+))')
 _PLAIN = "species:S:1:pos:R:3"
-_KINDS: dict[str, type] = {"S": str, "R": float, "I": np.int64, "L": str}
+_KINDS: dict[str, type[pl.DataType]] = {
+    "S": pl.String,
+    "R": pl.Float64,
+    "I": pl.Int64,
+    "L": pl.String,
+}
 _TRUE = ["T", "TRUE", "1"]
 
 
@@ -30,7 +35,7 @@ def read_xyz(path: Path) -> Iterator[pl.DataFrame]:
         settings = {key.lower(): a or b for key, a, b in _SETTING.findall(next(lines, ""))}
         letters = _properties(settings.get("properties", _PLAIN))
         kinds = {name: _KINDS[letter] for name, letter in letters.items()}
-        columns = parsed(list(islice(lines, int(first))), int(first), kinds)
+        columns = parsed("\n".join(islice(lines, int(first))), int(first), kinds)
         for name in (name for name, letter in letters.items() if letter == "L"):
             columns[name] = columns[name].str.to_uppercase().is_in(_TRUE)
         points = np.column_stack([columns.pop(f"pos_{k}") for k in range(3)])
@@ -41,7 +46,7 @@ def read_xyz(path: Path) -> Iterator[pl.DataFrame]:
             periodic = np.isin(re.findall(r"\w+", settings.get("pbc", "T T T").upper()), _TRUE)
             points, edges = upright(points, cell, np.broadcast_to(periodic, 3))
         if (species := columns.pop("type", columns.pop("species", None))) is not None:
-            is_text = isinstance(species, pl.Series)
+            is_text = species.dtype == pl.String
             columns = {"species": species_of(species) if is_text else species} | columns
         yield frame(points, columns, edges)
 

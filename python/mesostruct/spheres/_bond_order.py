@@ -64,7 +64,7 @@ def bond_order(
     edges = samples.edges(box, 3)
     plain, extras = _measure(samples, points, edges, neighbors, chosen, progress)
     same = plain
-    if "species" in samples and samples.series("species").n_unique() > 1:
+    if "species" in samples and np.ptp(codes([samples.series("species")])) > 0:
         same = _within_species(samples, points, edges, neighbors, chosen, progress)
     blocks = {"": plain, "_ss": same, "_avg": plain[len(names) :], "_ss_avg": same[len(names) :]}
     found = {

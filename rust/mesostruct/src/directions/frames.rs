@@ -3,8 +3,14 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::moments::weighted_sum;
+use super::sample::Block;
 use super::{Directions, MAX_DIMENSION};
 use crate::error::within;
+use crate::simd::{level, load, splat, store};
 use crate::vector::{inner, normalize};
 use crate::{Error, Progress, Result, Stream};
 
@@ -103,15 +109,40 @@ pub fn tight_frame(
 pub fn directional_forces(directions: &Directions, progress: &Progress) -> Result<Vec<f64>> {
     let (d, n) =
         (directions.dimension(), within("the number of rows", directions.rows(), 1..=100_000)?);
-    let (vectors, mut forces) = (directions.unit_vectors(), vec![0.0; n * d]);
-    for (force, a) in forces.chunks_mut(d).zip(vectors.chunks(d)) {
-        progress.advance(1.0 / n as f64)?;
-        for (j, b) in vectors.chunks(d).enumerate() {
-            let (cosine, count) = (inner(a, b), directions.count(j));
-            // An axis pushes from its nearer end.
-            let end = if directions.is_axial() { cosine.signum() } else { 1.0 };
-            (0..d).for_each(|k| force[k] += 2.0 * count * cosine.abs() * (a[k] - end * b[k]));
-        }
-    }
+    let (vectors, blocks, axial) =
+        (directions.unit_vectors(), directions.blocks(), directions.is_axial());
+    let mut forces = vec![0.0; n * d];
+    forces.par_chunks_mut(d).zip(vectors.par_chunks(d)).try_for_each_init(
+        Vec::new,
+        |pushes, (force, a)| {
+            dispatch!(level(), simd => for block in &blocks {
+                add_forces(simd, block, a, axial, pushes, force);
+            });
+            progress.advance(1.0 / n as f64)
+        },
+    )?;
     Ok(forces)
+}
+
+#[inline(always)]
+fn add_forces<S: Simd>(
+    simd: S,
+    block: &Block,
+    a: &[f64],
+    axial: bool,
+    pushes: &mut Vec<f64>,
+    force: &mut [f64],
+) {
+    pushes.resize(block.width, 0.0);
+    block.project(simd, a, pushes);
+    let mut total = splat(simd, 0.0);
+    for at in (0..block.width).step_by(S::f64s::LEN) {
+        let push = load(simd, pushes, at) * load(simd, block.weights(), at);
+        total += push.abs();
+        // An axis pushes from its nearer end.
+        store::<S>(if axial { push } else { push.abs() }, pushes, at);
+    }
+    for k in 0..a.len() {
+        force[k] += 2.0 * (a[k] * total.reduce_sum() - weighted_sum(simd, block.axis(k), pushes));
+    }
 }

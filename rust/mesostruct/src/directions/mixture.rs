@@ -83,19 +83,22 @@ pub fn fit_mixture(
             trials.push(screen.iterate(
                 seeds(&points, &counts, k, girdles, stream),
                 if k == 1 { 1 } else { TRIAL },
+                f64::NEG_INFINITY,
             )?);
         }
         trials.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let free = if model == Model::Equal { k * (d - 1) + 1 } else { k * (d + 1) - 1 };
+        let penalty = free as f64 * n.ln();
+        let goal = best.as_ref().map_or(f64::NEG_INFINITY, |best| (penalty - best.bic) / 2.0);
         for (start, _) in trials {
-            let (mut components, log_likelihood) = all.iterate(start, MAX_ITERATIONS)?;
+            let (mut components, log_likelihood) = all.iterate(start, MAX_ITERATIONS, goal)?;
             let spikes =
                 components.iter().filter(|c| c.1.kappa().abs() > MAX_KAPPA / 100.0).count();
             if k > 1 && ((1..k).contains(&spikes) || components.iter().any(|c| c.0 * n < d as f64))
             {
                 continue;
             }
-            let free = if model == Model::Equal { k * (d - 1) + 1 } else { k * (d + 1) - 1 };
-            let bic = free as f64 * n.ln() - 2.0 * log_likelihood;
+            let bic = penalty - 2.0 * log_likelihood;
             if best.as_ref().is_none_or(|best| bic < best.bic) {
                 components.sort_by(|a, b| b.0.total_cmp(&a.0));
                 best = Some(Mixture { components, log_likelihood, bic });
@@ -154,8 +157,14 @@ struct Fit<'a> {
 }
 
 impl Fit<'_> {
-    /// The components after at most so many iterations, and their log-likelihood.
-    fn iterate(&self, mut components: Components, iterations: usize) -> Result<(Components, f64)> {
+    /// The components after at most so many iterations, and their log-likelihood. It gives up
+    /// when that would miss the `goal` even if it went on rising as fast as it does.
+    fn iterate(
+        &self,
+        mut components: Components,
+        iterations: usize,
+        goal: f64,
+    ) -> Result<(Components, f64)> {
         let (size, mut before) = (self.d * self.d, f64::NEG_INFINITY);
         for iteration in 0.. {
             let mut sums =
@@ -170,7 +179,9 @@ impl Fit<'_> {
             let masses: Vec<f64> =
                 sums.chunks(size).map(|scatter| scatter.iter().step_by(self.d + 1).sum()).collect();
             let total: f64 = masses.iter().sum();
-            if iteration == iterations || log_likelihood - before < 1e-9 * total.min(1e5) {
+            let gain = log_likelihood - before;
+            let hopeless = log_likelihood + gain * ((iterations - iteration) as f64) < goal;
+            if iteration == iterations || hopeless || gain < 1e-9 * total.min(1e5) {
                 return Ok((components, log_likelihood));
             }
             before = log_likelihood;
