@@ -7,14 +7,13 @@ EXTRAS := plot
 # Maturin would look for the extra `all`, which names this package, in a registry.
 test lint bench: EXTRAS := plot,image,graph,umap,autoencoder,particles,excel,dask
 
-.PHONY: build demo test lint bench wheel
+.PHONY: build demo test lint bench wheel crate sources
 
 demo: build
 	$(BIN)/mesostruct reproduce disks --out figures
 
 test: .venv/test.stamp build
 	cargo test --locked -p mesostruct
-	cargo run --locked -p mesostruct --example five_subjects
 	$(BIN)/pytest -n auto
 
 lint: .venv/lint.stamp .venv/test.stamp build
@@ -32,6 +31,15 @@ wheel: .venv/tools.stamp
 	rm -rf dist
 	$(BIN)/maturin build --locked --release --out dist
 	$(BIN)/python scripts/check_install.py dist
+
+crate:
+	$(PYTHON) scripts/check_crate.py
+
+# Each compiles everything afresh, so these are for a release and not for CI.
+sources: .venv/tools.stamp
+	$(BIN)/maturin sdist --out target/sdist
+	$(BIN)/python scripts/check_install.py target/sdist/*.tar.gz
+	$(BIN)/python scripts/check_install.py git+file://$(CURDIR)
 
 build: .venv/tools.stamp
 	$(BIN)/maturin develop --locked --release --extras $(EXTRAS)

@@ -1,4 +1,4 @@
-"""Regenerate the calibration of `estimate_stickiness`: about 10 minutes on 2 cores."""
+"""Regenerate the calibration of `estimate_stickiness`: about 20 minutes on 2 cores."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from support import python
 
 RODS = {"vector": ("u", "v")}
@@ -64,6 +65,7 @@ JOBS = {
             "directional_force",
             "complete_frame",
             "watson_mixture",
+            "watson_fit",
         ]
     },
     "local_order": lambda t: ms.directions.local_order(t, radius=2, angle="u", unit="radians"),
@@ -80,6 +82,37 @@ JOBS = {
         ms.networks.loop_distances(ms.networks.loops(network(t), basis="minimum"), tolerance=0.1)
     ),
     "flow": lambda t: ms.networks.flow(network(t), pressures={0: 1}).edges,
+    "stickiness": ms.aggregates.estimate_stickiness,
+    "surface_fit": lambda t: pl.DataFrame(
+        ms.aggregates.surface_fit(t.select(n="lx", stickiness="u", surface_area="v"), degree=1).coef
+    ),
+    "watson_density": lambda t: ms.directions.watson_density(t, director=(1, 0), kappa=3, **RODS),
+    "crossings": lambda t: ms.networks.crossings(network(t)),
+    "nesting_tree": lambda t: ms.networks.nesting_tree(
+        ms.networks.split_crossings(network(t)), weight="length"
+    ),
+    "combine_loops": lambda t: (
+        ms.networks.combine_loops(
+            network(t), ms.networks.loops(network(t), basis="fundamental")
+        ).loops
+    ),
+    "fit_lengths": lambda t: ms.networks.fit_lengths(t.with_columns(length="u"), min_length=1e-3),
+    "heat": lambda t: ms.networks.heat(network(t), 1, initial="u"),
+    "wave": lambda t: ms.networks.wave(network(t), 1, velocity="u"),
+    "networkx": lambda t: (
+        ms.networks.from_networkx(ms.networks.to_networkx(ms.networks.concat([network(t)]))).edges
+    ),
+    "reshape": lambda t: ms.unnest(ms.concat([ms.nest(t)] * 2)).drop("radius"),
+    "shape": lambda t: ms.disks.rsa(2, 0.01, shape=t, rng=0).select("x", "y"),
+    "lattice": lambda t: pl.DataFrame(
+        np.abs(ms.lattice.eisenstein(4, t["x"], (t["lx"].sum(), t["ly"].sum())))
+    ),
+    "permutation_test": lambda t: ms.learn.permutation_test(
+        t.select("u", "v", label=pl.col("id") % 2), permutations=9, rng=0
+    ),
+    "accuracy_table": lambda t: ms.learn.accuracy_table(
+        t.select(e_2_re="u", e_2_im="v", label=pl.col("id") % 2), orders=[1], train_sizes=[2], rng=0
+    ),
     "cluster": lambda t: ms.learn.cluster(t, n_clusters=1, columns=["x", "y"]),
 }
 
@@ -124,6 +157,34 @@ def test_a_finite_answer_or_a_clear_error(name, table):
             and (column.name not in table.columns or column.name == "radius")
         )
         assert all(column.is_finite().all() for column in own)
+    assert len(message) > 15
+
+
+PLOTS = {
+    "disks": ms.plot.disks,
+    "aggregate": ms.plot.aggregate,
+    "network": lambda t, ax: ms.plot.network(network(t), color="length", ax=ax),
+    "rose": lambda t, ax: ms.plot.rose(t, ax=ax, **RODS),
+    "rods": lambda t, ax: ms.plot.rods(t, length=1, ax=ax, **RODS),
+    "cut": lambda t, ax: ms.plot.cut(solid(t), ax=ax),
+    "scatter": lambda t, ax: ms.plot.scatter(t, "x", "y", color="u", ax=ax),
+    "histogram": lambda t, ax: ms.plot.histogram(t, "u", ax=ax),
+    "correlation": ms.plot.correlation,
+    "loop_lengths": lambda t, ax: ms.plot.loop_lengths(t.with_columns(length="u"), ax=ax),
+}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")
+@pytest.mark.parametrize("name", PLOTS)
+@settings(max_examples=25)
+@given(table=tables())
+def test_a_plot_or_a_clear_error(name, table):
+    try:
+        drawn = PLOTS[name](table, ax=Figure().subplots())
+    except ValueError as error:
+        message = str(error)
+    else:
+        message = "axes with something on them" * drawn.has_data()
     assert len(message) > 15
 
 

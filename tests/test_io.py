@@ -61,6 +61,8 @@ def test_what_is_ambiguous_names_its_cause(text, message, tmp_path):
         (b"x,y,radius,angle\n1,2,,\n2,3,1,1\n3,4,1,1\n", "radius", [None, 1, 1]),
         (b"sample,x,y\n1.1,1,2\n1.10,3,4\n", "sample", ["1.1", "1.10"]),
         (b"label,x,y\nM\xfcller,1,2\nM\xf6ller,3,4\n", "label", ["M\\xfcller", "M\\xf6ller"]),
+        (b"x;y\n1 234,5;2\n3,5;4\n", "x", [1234.5, 3.5]),
+        (b"```csv\nx,y\n1,2\n3,4\n```\n", "x", [1, 3]),
         (b"u,v\na,b\nb,c\n", "v", ["b", "c"]),
         (b"x,y,r,g,b\n1,2,255,0,0\n", "r", [255]),
         (b"x (um),y (um),Area (um^2),equivalent_diameter_area\n1,2,9,3\n", "radius", [1.5]),

@@ -54,6 +54,7 @@ ENDLESS = [
     "ms.disks.random_walk(256, 0.5, cycles=10**9)",
     "ms.disks.structural_sums(ms.disks.poisson(2000, samples=2000))",
     "ms.disks.rsa(3_000_000, 0.546)",
+    "ms.directions.tight_frame(20_000, 1024)",
 ]
 
 

@@ -87,6 +87,8 @@ def surface_fit(
     """
     rows = as_frame(curves)
     sizes, chances, areas = (numbers(rows, name) for name in ("n", "stickiness", "surface_area"))
+    if not ((sizes >= 1) & (chances > 0) & (areas >= 0) & (areas <= 8 * sizes)).all():
+        raise ValueError("curves needs n from 1, a positive stickiness, and surface_area up to 8 n")
     inside = slice(None) if n is None else (sizes <= n) & (sizes > n - whole("window", window))
     pairs, groups = np.unique(np.c_[sizes, chances][inside], axis=0, return_inverse=True)
     if len(set(pairs[:, 1])) <= whole("degree", degree, 1, 10):

@@ -8,6 +8,7 @@ import polars as pl
 
 from .. import _core
 from .._checks import one_of, whole
+from .._frames import numbers
 from .._runtime import running
 from .._types import Floats
 
@@ -35,7 +36,9 @@ def part_of(sums: pl.DataFrame, orders: Sequence[MultiOrder], part: str) -> Floa
 
     def columns(part: str) -> Floats | None:
         names = [column_name(order, part) for order in orders]
-        return sums.select(names).to_numpy() if present.issuperset(names) else None
+        if not present.issuperset(names):
+            return None
+        return np.column_stack([numbers(sums, name) for name in names])
 
     if (values := columns(one_of("part", part, ("re", "im", "abs", "arg")))) is not None:
         return values

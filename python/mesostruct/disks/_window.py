@@ -28,7 +28,7 @@ def from_window(
     """The periodic sample that stands for a rectangle cut from a larger pattern.
 
     Wrapping a window as it is lays disks from opposite edges on top of each other, which swamps
-    the sums. This keeps the disks centred inside, drops the fewest so that none overlap across the
+    the sums. This keeps the disks centred inside, drops a few so that none overlap across the
     seams, and records the share of their area that stays as `kept_share`. Sums, irregularity,
     concentration and conductivity then correct for what was dropped.
 

@@ -122,9 +122,11 @@ def _fitness(row: Row, used: Sequence[bool]) -> tuple[int, ...]:
 
 def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -> pl.Series:
     """Numbers, if all of `text` is. `commas` says that the file has some between digits."""
-    if text.str.contains(r"^(0|-?[1-9]\d{0,17})$").all():
+    if text.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
         return text.cast(pl.Int64)
-    text = text.replace(MISSING, [None] * len(MISSING))
+    given = text = text.replace(MISSING, [None] * len(MISSING))
+    if (spaced := text.str.contains(r"^[+-]?\d{1,3}([\s']\d{3})+([.,]\d*)?$")).any():
+        text = text.str.replace_all(r"[\s']", "").zip_with(spaced, text)
     marked = text.filter(text.str.contains(",", literal=True))
     doubts = [(",", "comma", marked)] * (separator != ";")
     if commas:
@@ -145,6 +147,6 @@ def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -
     for kind in (pl.Int64, pl.Float64):
         if (numbers := digits.cast(kind, strict=False)).null_count() == text.null_count():
             # Samples 1.1 and 1.10 are two.
-            merged = plain(text.name) in KEYS and numbers.n_unique() < text.n_unique()
-            return text if merged else numbers
-    return text
+            merged = plain(text.name) in KEYS and numbers.n_unique() < given.n_unique()
+            return given if merged else numbers
+    return given

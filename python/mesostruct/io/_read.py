@@ -56,7 +56,8 @@ def read(
         "the file's suffix", path.suffix.lower(), [*_TEXT, *_EXCEL, ".parquet", *_ARROW, *_FRAMES]
     )
     one_of("decimal", decimal, (None, ".", ","))
-    path.stat()
+    if not path.stat().st_size:
+        raise ValueError(f"cannot read {path.name}: the file is empty")
     try:
         if suffix in _FRAMES:
             frames = (

@@ -23,12 +23,14 @@ def read_text(path: Path, decimal: str | None) -> pl.DataFrame:
     data = path.read_bytes()
     # Escapes keep apart names that differ in a byte of another encoding.
     text = data.decode(json.detect_encoding(data), "backslashreplace")
+    # A table pasted from Markdown ends in a fence.
+    text = text.rstrip("`\r\n")
     head = list(islice(_LINE.finditer(text), HEAD))
     if not head:
         raise ValueError("the file is empty")
     separator = _separator([line[0] for line in head])
     cells = _cells([line[0] for line in head], separator)
-    if rest := text[head[-1].end() :].strip("\r\n"):
+    if rest := text[head[-1].end() :].lstrip("\r\n"):
         if (table := _regular(cells, rest, separator, decimal)) is not None:
             return table
         cells = _cells(_LINE.findall(text), separator)

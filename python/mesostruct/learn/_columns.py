@@ -73,7 +73,13 @@ def feature_names(frame: pl.DataFrame, keep: Sequence[str] = ()) -> list[str]:
 
 def matrix(frame: pl.DataFrame, names: Sequence[str]) -> Floats:
     """These columns of finite numbers, a row for each row."""
-    return np.column_stack([numbers(frame, name) for name in names])
+    columns = [numbers(frame, name) for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if (size := np.abs(column).max()) and not 1e-140 < size < 1e140:
+            raise ValueError(
+                f"{name!r} reaches {size:g}, whose square is out of range: use another unit"
+            )
+    return np.column_stack(columns)
 
 
 def families(names: Sequence[str]) -> Ints:

@@ -7,7 +7,7 @@ import polars as pl
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from .._checks import listed, whole
-from .._frames import as_frame, codes, series_of
+from .._frames import codes, filled, series_of
 from .._reshape import nest
 from .._types import Ints, Names, Rng, Table
 
@@ -16,7 +16,7 @@ Split: TypeAlias = tuple[Ints, Ints]
 
 def by_sample(table: Table, by: Names | None = None) -> pl.DataFrame:
     """A row for each sample: a table of objects is nested, and one of features left as it is."""
-    frame = as_frame(table)
+    frame = filled(table)
     if "x" not in frame.columns or not frame["x"].dtype.is_numeric():
         return frame
     return nest(frame, by=by, keep=["label"] * ("label" in frame.columns))

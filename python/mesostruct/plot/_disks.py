@@ -17,6 +17,7 @@ from .._reshape import one_sample
 from .._types import Floats, Names, Table
 from ..disks._conductivity import one_contrast
 from ..disks._orders import part_of
+from ..disks._sums import summary_of
 from ..disks._table import read
 from ._axes import axes, circles, classes, colorbar, legend
 
@@ -46,12 +47,17 @@ def disks(
     """One sample (the first by default) in its box, coloured by the column `color`."""
     one, ax = one_sample(table, sample, by), axes(ax)
     _, (x, y, radii, *_), (edges,) = read(one, box)
+    summary_of(one, box)  # The core checks the box and the radii.
+    if not 1e-100 < edges.diagonal().min() <= edges.diagonal().max() < 1e100:
+        raise ValueError("the box is too small or too large to draw: use another unit")
     values = None if color is None else one.column(color)
     frame, inverse = outline(ax, edges), np.linalg.inv(edges)
     if not radii.any():
         radii = np.full(len(x), 0.08 * np.sqrt(np.linalg.det(edges) / max(len(x), 100)))
     # Disks that cross an edge show on both sides.
     reach = radii[:, None] * np.linalg.norm(inverse, axis=0)
+    if not reach.max() < 5:
+        raise ValueError(f"a radius of {radii.max():g} spans the box many times: check its unit")
     span = range(-int(np.ceil(reach.max())), int(np.ceil(reach.max())) + 1)
     shifts = np.array(list(itertools.product(span, repeat=2)))
     images = (np.column_stack([x, y]) @ inverse) % 1 + shifts[:, None]

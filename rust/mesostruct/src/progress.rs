@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 use crate::{Error, Result};
 
@@ -60,6 +62,32 @@ impl Progress {
     /// [`Error::Cancelled`] once cancelled.
     pub fn check(&self) -> Result<()> {
         if self.state.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Lengthens `values` with defaults, a piece at a time: fresh gigabytes take seconds to touch.
+    pub(crate) fn pad<T: Clone + Default>(&self, values: &mut Vec<T>, length: usize) -> Result<()> {
+        values.reserve_exact(length.saturating_sub(values.len()));
+        while values.len() < length {
+            self.check()?;
+            values.resize(length.min(values.len() + (1 << 22) / size_of::<T>()), T::default());
+        }
+        Ok(())
+    }
+
+    /// Runs a library's long `job`, which cannot be stopped, on a thread that is left to finish
+    /// alone if this is cancelled.
+    pub(crate) fn abandonable<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || drop(sender.send(job())));
+        loop {
+            match receiver.recv_timeout(Duration::from_millis(20)) {
+                Err(RecvTimeoutError::Timeout) => self.check()?,
+                outcome => return Ok(outcome.expect("the job does not panic")),
+            }
+        }
     }
 
     /// Samples finished so far, with fractions for those under way.

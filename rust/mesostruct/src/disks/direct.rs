@@ -110,7 +110,7 @@ impl Operator for Direct {
         progress: &Progress,
     ) -> Result<()> {
         let n = self.kernel.centers.len();
-        let (groups, sources) = (groups(products), Sources::new(sources, n));
+        let (groups, sources) = (groups(products), Sources::new(sources, n, progress)?);
         let share = 1.0 / n.div_ceil(ROWS) as f64;
         let strips =
             targets.strips.par_chunks_mut(targets.count).enumerate().with_min_len(grain(n));

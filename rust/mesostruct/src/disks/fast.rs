@@ -53,7 +53,7 @@ impl Operator for Fast {
         progress: &Progress,
     ) -> Result<()> {
         let (centers, images) = (&self.centers, self.tree.images.clone());
-        let (packed, groups) = (Sources::new(sources, centers.len()), groups(products));
+        let (packed, groups) = (Sources::new(sources, centers.len(), progress)?, groups(products));
         let mut strips: Vec<_> = targets.strips.chunks_mut(targets.count).collect();
         for first in (0..sources.count).step_by(LANES) {
             let lanes = LANES.min(sources.count - first);

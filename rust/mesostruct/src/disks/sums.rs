@@ -105,24 +105,26 @@ fn run(
 ) -> Result<Vec<Complex64>> {
     let (n, count, degree) = (weights.len(), plan.products(), plan.degree());
     // For each strip, the weights to the powers 1 to degree − 1.
-    let mut powers = vec![Strip::default(); n.div_ceil(ROWS) * (degree - 1)];
+    let mut powers = Vec::<Strip>::new();
+    progress.pad(&mut powers, n.div_ceil(ROWS) * (degree - 1))?;
     for (strips, weights) in powers.chunks_mut(degree - 1).zip(weights.chunks(ROWS)) {
         strips[0].0[..weights.len()].copy_from_slice(weights);
         for t in 1..degree - 1 {
             strips[t] = Strip(std::array::from_fn(|i| strips[t - 1].0[i] * strips[0].0[i]));
         }
     }
-    let mut halves = Vectors::zeros(count, n);
+    let mut halves = Vectors::zeros(count, n, progress)?;
     for stage in &plan.stages {
-        let mut sources = Vectors::zeros(stage.sources.len(), n);
+        let mut sources = Vectors::zeros(stage.sources.len(), n, progress)?;
         let known = halves.strips.par_chunks(count).zip(powers.par_chunks(degree - 1));
-        sources.strips.par_chunks_mut(sources.count).zip(known).with_min_len(BAND).for_each(
+        sources.strips.par_chunks_mut(sources.count).zip(known).with_min_len(BAND).try_for_each(
             |(slots, (halves, powers))| {
                 for (slot, &source) in slots.iter_mut().zip(&stage.sources) {
                     *slot = weigh(source, halves, powers);
                 }
+                progress.check()
             },
-        );
+        )?;
         let share = progress.share(stage.products.len() as f64 / count as f64);
         operator.apply(&stage.products, &sources, &mut halves, &share)?;
     }

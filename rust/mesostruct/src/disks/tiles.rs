@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::plan::Product;
 use super::vectors::{ROWS, Strip, Vectors};
 use crate::simd::{Complexes, LANES, splat};
+use crate::{Progress, Result};
 
 /// The products in groups of up to four with one matrix, which share its loads.
 pub fn groups(products: &[Product]) -> Vec<&[Product]> {
@@ -17,20 +18,13 @@ pub fn groups(products: &[Product]) -> Vec<&[Product]> {
 pub struct Sources(Vec<Vec<[f64; 3]>>);
 
 impl Sources {
-    pub fn new(vectors: &Vectors, disks: usize) -> Self {
+    pub fn new(vectors: &Vectors, disks: usize, progress: &Progress) -> Result<Self> {
         let pack = |source| {
-            (0..disks)
-                .map(|disk| vectors.get(source, disk))
-                .map(|z| [z.re, z.im, z.re + z.im])
-                .collect()
+            let values = (0..disks).map(|disk| vectors.get(source, disk));
+            progress.check().map(|()| values.map(|z| [z.re, z.im, z.re + z.im]).collect())
         };
-        Self(
-            (0..vectors.count)
-                .into_par_iter()
-                .with_min_len(1 + 100_000 / disks)
-                .map(pack)
-                .collect(),
-        )
+        let sources = (0..vectors.count).into_par_iter().with_min_len(1 + 100_000 / disks);
+        sources.map(pack).collect::<Result<_>>().map(Self)
     }
 
     /// Adds a `tile`, whose columns begin at the disk `first`, times a group's sources to its targets.

@@ -21,8 +21,10 @@ pub struct Vectors {
 }
 
 impl Vectors {
-    pub fn zeros(count: usize, disks: usize) -> Self {
-        Self { count, strips: vec![Default::default(); count * disks.div_ceil(ROWS)] }
+    pub fn zeros(count: usize, disks: usize, progress: &Progress) -> Result<Self> {
+        let mut strips = Vec::new();
+        progress.pad(&mut strips, count * disks.div_ceil(ROWS))?;
+        Ok(Self { count, strips })
     }
 
     pub fn get(&self, vector: usize, disk: usize) -> Complex64 {

@@ -34,8 +34,10 @@ pub fn grow<const D: usize>(
                     grid.swell(simd, i, wanted);
                 }
                 missing += full[i] - grid.radius(i);
+                progress.check()?;
             }
-        });
+            Ok(())
+        })?;
         progress.advance(if round <= rounds { 1.0 / rounds as f64 } else { 0.0 })?;
         if missing < 0.98 * least || round < rounds {
             (least, stalled) = (missing, 0);

@@ -10,6 +10,9 @@ use crate::error::exactly;
 use crate::vector::largest;
 use crate::{Error, Progress, Result};
 
+/// Up to so many unknowns, a factorisation ends before anyone would cancel it.
+const QUICK: u32 = 20_000;
+
 /// Pressures and flows.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Flow {
@@ -74,9 +77,11 @@ pub fn flow(
             "the conductances differ too much to solve for: set the least of them to 0".into(),
         )
     };
-    let factors = laplacian(graph, &weights, &unknowns, count as usize)
-        .sp_cholesky(Side::Upper)
-        .map_err(|_| hopeless())?;
+    progress.check()?;
+    let matrix = laplacian(graph, &weights, &unknowns, count as usize);
+    let factorize = move || matrix.sp_cholesky(Side::Upper);
+    let factors = if count > QUICK { progress.abandonable(factorize)? } else { factorize() };
+    let factors = factors.map_err(|_| hopeless())?;
     let mut pressures: Vec<_> =
         (0..n).map(|node| fixed[node].or(parts[component(node)].3).unwrap_or(0.0)).collect();
     let drive = |values: &[f64], edge: usize| {

@@ -57,8 +57,13 @@ impl<'a, const D: usize> Finder<'a, D> {
             Neighbors::Nearest(k) => {
                 within("the number of neighbours", k, 1..=MAX_NEIGHBORS)?;
             }
-            Neighbors::Cutoff(r) if positive("the cutoff", r)? > 20.0 * cell.shortest_period() => {
-                return Err(too_many());
+            Neighbors::Cutoff(r) => {
+                // Points in one cube of side r/2 are all neighbours, however uneven they lie.
+                let cubes: f64 = (0..D).map(|k| 2.0 * cell.edges()[k][k] / r).product();
+                let crowded = tree.order().count() as f64 > cubes * MAX_NEIGHBORS as f64;
+                if positive("the cutoff", r)? > 20.0 * cell.shortest_period() || crowded {
+                    return Err(too_many());
+                }
             }
             _ => {}
         }

@@ -199,7 +199,7 @@ impl Tree {
         progress: &Progress,
     ) -> Result<()> {
         let mut moments = std::mem::take(&mut self.moments);
-        moments.resize(self.nodes.len() * self.terms, Term::default());
+        progress.pad(&mut moments, self.nodes.len() * self.terms)?;
         self.up(0, lanes, &gather, &mut moments, progress)?;
         self.moments = moments;
         let (mut local, root) =
