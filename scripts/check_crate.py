@@ -1,6 +1,5 @@
 """Package the core crate, and run a program outside the checkout that uses all five subjects."""
 
-import os
 import shutil
 import subprocess
 import tarfile
@@ -17,18 +16,12 @@ edition = "2024"
 
 [dependencies]
 mesostruct = {{ path = "mesostruct-{VERSION}" }}
-
-# As in the workspace, whose compiled dependencies then serve here too.
-[profile.dev]
-opt-level = 2
-debug = false
 """
 
-os.environ["CARGO_TARGET_DIR"] = str(ROOT / "target")
 package = ["cargo", "package", "--locked", "--allow-dirty", "--no-verify", "-p", "mesostruct"]
-subprocess.run(package, check=True, cwd=ROOT)
 with tempfile.TemporaryDirectory() as folder:
-    with tarfile.open(ROOT / f"target/package/mesostruct-{VERSION}.crate") as archive:
+    subprocess.run([*package, "--target-dir", folder], check=True, cwd=ROOT)
+    with tarfile.open(Path(folder, f"package/mesostruct-{VERSION}.crate")) as archive:
         archive.extractall(folder, filter="data")
     crate = Path(folder, f"mesostruct-{VERSION}")
     Path(folder, "Cargo.toml").write_text(MANIFEST)
