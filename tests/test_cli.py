@@ -64,6 +64,12 @@ def test_frames_as_samples(tmp_path, capsys):
     assert found["sample", "frame", "n"].rows() == [(0, 0, 9), (1, 1, 9), (2, 0, 9), (3, 1, 9)]
 
 
+def test_rows_of_one_sample_stay_one_across_files(tmp_path, capsys):
+    ms.disks.rsa(9, 0.25, rng=0).drop("sample").write_csv(path := str(tmp_path / "a.csv"))
+    assert main(["features", path, path, "-f", "disks.conductivity", "--set", "ratio=[2,5]"]) == 0
+    assert pl.read_csv(capsys.readouterr().out.encode())["sample"].to_list() == [0, 0, 1, 1]
+
+
 def test_an_enlarged_picture_of_an_aggregate(tmp_path, capsys):
     image = ms.aggregates.to_image(ms.aggregates.dla(800, rng=0))
     imsave(path := str(tmp_path / "a.png"), np.kron(image, np.full((3, 3), 255, np.uint8)))

@@ -22,6 +22,8 @@ SAVED = {
     "summary": "Label,"
     + TEXT.replace("\n", "\n,")[:-1]
     + "Mean,1,1,1\nSD,1,1,1\nMin,1,1,1\nMax,1,1,1",
+    "a unit of 1": TEXT.replace("radius\n", "radius\nmm,mm,1\n# scale,0.5\nNA,NA,NA\n"),
+    "# over an index": "# x y radius\n0 1.5 4.0 0.5\n1 20.25 5.5 1.0\n2 3.0 -6.125 0.75\n",
     "index": ",x,y,radius\n0,1.5,4.0,0.5\n1,20.25,5.5,1.0\n2,3.0,-6.125,0.75\n",
 }
 
@@ -63,6 +65,8 @@ def test_what_is_ambiguous_names_its_cause(text, message, tmp_path):
         (b"label,x,y\nM\xfcller,1,2\nM\xf6ller,3,4\n", "label", ["M\\xfcller", "M\\xf6ller"]),
         (b"x;y\n1 234,5;2\n3,5;4\n", "x", [1234.5, 3.5]),
         (b"```csv\nx,y\n1,2\n3,4\n```\n", "x", [1, 3]),
+        (b"%Area X Y\n0.5 1 2\n", "%Area", [0.5]),
+        (b"x y label note\n0.5 0 a (b)\n", "note", ["(b)"]),
         (b"u,v\na,b\nb,c\n", "v", ["b", "c"]),
         (b"x,y,r,g,b\n1,2,255,0,0\n", "r", [255]),
         (b"x (um),y (um),Area (um^2),equivalent_diameter_area\n1,2,9,3\n", "radius", [1.5]),
@@ -80,6 +84,25 @@ def test_metres_keep_their_digits(tmp_path):
     ms.write_xyz(table, tmp_path / "a.xyz")
     for path in tmp_path.iterdir():
         np.testing.assert_allclose(ms.read(path)["x", "y", "z"], table, rtol=1e-14)
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_numbers_in_a_workbook_have_no_thousands(decimal, tmp_path):
+    pl.DataFrame({"x": [1.125, 2.375], "y": ["1,5", "2,5"]}).write_excel(tmp_path / "a.xlsx")
+    assert ms.read(tmp_path / "a.xlsx", decimal=decimal).rows() == [(1.125, 1.5), (2.375, 2.5)]
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Lattice='2 0 0 0 3 0 0 0 5' pbc='T T F'",
+        "Lattice={2 0 0 0 3 0 0 0 5} pbc=[T, T, F]",
+        "pbc=[T, T, F] Lattice=[[2,0,0], [0,3,0], [0,0,5]] Properties=species:S:1:pos:R:3:Z:I:1",
+    ],
+)
+def test_xyz_settings_in_any_brackets(comment, tmp_path):
+    (tmp_path / "a.xyz").write_text(f"1\n{comment}\nH 0 0 0.5 1\n")
+    assert ms.read(tmp_path / "a.xyz")["z", "lx", "ly", "lz"].row(0) == (0.5, 2, 3, np.inf)
 
 
 def test_a_scale_reaches_lengths_paths_and_nested_objects(tmp_path):
@@ -190,7 +213,7 @@ def test_any_cell_that_ase_writes_is_only_turned(seed, tmp_path):
 
 @pytest.mark.parametrize("names", [("A", "B"), (1, 2)])
 def test_xyz_species_need_not_be_elements(names, tmp_path):
-    (tmp_path / "a.xyz").write_text("2\nstep = 0\n{} 0 0 0\n{}\t1 2 3\n\n".format(*names))
+    (tmp_path / "a.xyz").write_text("2\nfcc lattice=4.05\n{} 0 0 0\n{}\t1 2 3\n\n".format(*names))
     assert ms.read(tmp_path / "a.xyz").row(1) == (0, 1, 1, 2, 3, names[1])
 
 

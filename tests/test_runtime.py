@@ -111,7 +111,8 @@ def test_joblib_workers_give_the_same():
 
 @posix
 def test_a_forked_child_does_not_hang():
-    jobs = [f"{measure}({make})" for make, measure in WORK.values()]
+    # List columns, as of loops, need Polars' own threads, which do not survive a fork.
+    jobs = [f"{measure}({make})" for name, (make, measure) in WORK.items() if name != "barw"]
     jobs.append("ms.networks.features(ms.networks.barw(size=(60, 60), samples=2, rng=1))")
     code = f"""
         import multiprocessing

@@ -111,17 +111,16 @@ class Samples:
 
     def find(self, key: object) -> int:
         """The position of the sample with this key (a tuple, for several), or of the first."""
-        if key is None or (key == 0 and not self.by):
+        if key is None or (str(key) == "0" and not self.by):
             return 0
         keys = list(zip(*map(self._firsts, self.by), strict=True))
-        if (wanted := key if isinstance(key, tuple) else (key,)) not in keys:
-            known = (
-                f"the first is {keys[0][0] if len(self.by) == 1 else keys[0]!r}"
-                if keys
-                else "name its key columns with by="
-            )
-            raise ValueError(f"the table has no sample {key!r}: {known}")
-        return keys.index(wanted)
+        wanted = key if isinstance(key, tuple) else (key,)
+        for k, own in enumerate(keys):
+            # The command line knows a key only as text.
+            if own == wanted or tuple(map(str, own)) == wanted:
+                return k
+        hint = f"the first is {self._name(0)[:-2]}" if keys else "name its key columns with by="
+        raise ValueError(f"the table has no sample {key!r}: {hint}")
 
     def plane(self) -> list[Floats]:
         """The columns `x` and `y`, of objects that lie in a plane."""

@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["disks", "aggregates", "networks", "directions", "spheres"],
         help="default: by its columns",
     )
-    plot.add_argument("--sample", type=_commands.value, help="its key (default: the first)")
+    plot.add_argument("--sample", help="its key (default: the first)")
 
     for own in (features, plot):
         own.add_argument(
@@ -82,10 +82,10 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--scale", type=float, help="the size of a pixel")
         own.add_argument(
             "--window",
-            nargs=2,
+            nargs="+",
             type=float,
-            metavar=("WIDTH", "HEIGHT"),
-            help="the measured rectangle, from the origin, after --scale",
+            metavar="NUMBER",
+            help="what was measured, after --scale: WIDTH HEIGHT from the origin, or X0 Y0 X1 Y1",
         )
         own.add_argument("--periodic", action="store_true", help="the window or image is periodic")
         own.add_argument(

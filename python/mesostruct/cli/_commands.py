@@ -29,7 +29,7 @@ def _pairs(pairs: list[str]) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def value(text: str) -> Any:
+def _value(text: str) -> Any:
     """A value as in Python or in a recipe, or else plain text."""
     with suppress(ValueError, TypeError, SyntaxError):
         return ast.literal_eval(text)
@@ -39,7 +39,7 @@ def value(text: str) -> Any:
 
 
 def _settings(pairs: list[str]) -> dict[str, Any]:
-    return {name: value(text) for name, text in _pairs(pairs).items()}
+    return {name: _value(text) for name, text in _pairs(pairs).items()}
 
 
 def _check_output(options: Namespace, suffixes: tuple[str, ...]) -> None:
@@ -113,8 +113,9 @@ def _load(path: Path, subject: str, options: Namespace, by: Names | None) -> Any
         raise ValueError(
             f"{path} needs the measured --window WIDTH HEIGHT, and --periodic if it is periodic"
         )
+    one_of("the count of numbers in --window", len(options.window), (2, 4))
     if options.periodic:
-        lx, ly = options.window
+        lx, ly = np.diff(np.reshape([0, 0, *options.window][-4:], (2, 2)), axis=0)[0]
         return table.with_columns(lx=lx, ly=ly)
     return disks.from_window(table, options.window, tiles=options.tiles, by=by)
 
@@ -136,9 +137,7 @@ def features(options: Namespace) -> None:
         rows.append(found.select(pl.lit(str(path)).alias("file"), pl.all()))
     if len(rows) > 1:
         # Samples and sources of different files must not pass as the same.
-        rows = [
-            concat(row if "sample" in row.columns else row.with_row_index("sample") for row in rows)
-        ]
+        rows = [concat(rows, by=settings.get("by"))]
     _save(rows[0], options.out)
 
 

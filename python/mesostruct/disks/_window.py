@@ -61,7 +61,8 @@ def from_window(
         raise ValueError(
             f"{samples.locate(int(empty[0]))}no centre lies in the window {corners.tolist()}"
         )
-    _check_covered(samples, places / counts, inside)
+    if len(window) == 2:
+        _check_covered(samples, places / counts, inside)
     cells = np.minimum(places[inside].astype(int), counts - 1)
     rows = samples.rows[samples.positions[inside]].drop(*BOX_COLUMNS[2], KEPT, strict=False)
     x, y = ((places[inside] - cells) * sides).T
@@ -83,7 +84,7 @@ def from_window(
 
 
 def _check_covered(samples: Samples, places: Floats, inside: NDArray[np.bool_]) -> None:
-    """Refuse a window that lies half beside the pattern, as when its origin is elsewhere."""
+    """Refuse a window that lies half beside the pattern, as its origin is not the one assumed."""
     low, high = (
         f.reduceat(places, samples.offsets[:-1]).clip(0, 1) for f in (np.minimum, np.maximum)
     )

@@ -32,7 +32,8 @@ def tidy(cells: pl.DataFrame) -> pl.DataFrame:
         pl.col(pl.String).str.strip_chars().str.replace("−", "-", literal=True).replace("", None),
         pl.col(pl.Float64).fill_nan(None),
     )
-    return cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+    texts, others = pl.col(pl.String), pl.exclude(pl.String)
+    return cells.filter(pl.any_horizontal(~texts.is_in(MISSING), others.is_not_null()))
 
 
 def below_header(cells: pl.DataFrame) -> tuple[list[str], pl.DataFrame]:
@@ -59,7 +60,9 @@ def table_of(
     if len(body) > 4 and any(column.tail(4).to_list() == _IMAGEJ_SUMMARY for column in body):
         body = body[:-4]
     used = [column.count() > 0 for column in body]
-    # An index has no name, and comes first.
+    # An index has no name, and comes first. Between spaces, its empty cell does not show.
+    if separator == " " and not header[-1] and not body[:, -1].has_nulls() and _counts(body[:, 0]):
+        header = ["", *header[:-1]]
     unnamed = [k + 1 for k, name in enumerate(header) if used[k] and not name and any(used[:k])]
     if unnamed:
         raise ValueError(
@@ -88,9 +91,15 @@ def table_of(
     )
 
 
+def _counts(column: pl.Series) -> bool:
+    """Whether a column numbers its rows, from 0 or from 1."""
+    steps = column.cast(pl.Int64, strict=False) - pl.int_range(len(column), eager=True)
+    return len(column) > 1 and steps.unique().to_list() in ([0], [1])
+
+
 def _header(head: Sequence[Row]) -> tuple[int, int]:
     """The row that names the columns, and the first row of values."""
-    numbers = [sum(bool(cell and re.fullmatch(NUMBER, cell)) for cell in row) for row in head]
+    numbers = [sum(map(_is_number, row)) for row in head]
     if not any(numbers):
         # Only a list of edges is all text.
         for k, row in enumerate(head[:-1]):
@@ -110,8 +119,20 @@ def _header(head: Sequence[Row]) -> tuple[int, int]:
         )
     used = [any(column) for column in zip(*head[full:], strict=True)]
     top = max(texts, key=lambda k: _fitness(head[k], used))
-    # A line of units may follow the header, and the first rows may have empty cells.
-    return top, next(k for k in range(top, full + 1) if numbers[k])
+    # Units or notes may follow the header, and the first rows of values may have empty cells.
+    return top, next(
+        k for k in range(top + 1, full + 1) if numbers[k] and _fits(head[k], head[full])
+    )
+
+
+def _is_number(cell: str | None) -> bool:
+    return bool(cell and re.fullmatch(NUMBER, cell))
+
+
+def _fits(row: Row, full: Row) -> bool:
+    """Whether `row` has no text where the `full` row has a number."""
+    cells = (cell for cell, model in zip(row, full, strict=True) if _is_number(model))
+    return all(_is_number(cell) or (cell or "") in MISSING for cell in cells)
 
 
 def _fitness(row: Row, used: Sequence[bool]) -> tuple[int, ...]:
@@ -122,14 +143,15 @@ def _fitness(row: Row, used: Sequence[bool]) -> tuple[int, ...]:
 
 def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -> pl.Series:
     """Numbers, if all of `text` is. `commas` says that the file has some between digits."""
-    if text.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
+    if text.count() and text.str.contains(r"^(0|-?[1-9][0-9]{0,17})$").all():
         return text.cast(pl.Int64)
     given = text = text.replace(MISSING, [None] * len(MISSING))
     if (spaced := text.str.contains(r"^[+-]?\d{1,3}([\s']\d{3})+([.,]\d*)?$")).any():
         text = text.str.replace_all(r"[\s']", "").zip_with(spaced, text)
     marked = text.filter(text.str.contains(",", literal=True))
     doubts = [(",", "comma", marked)] * (separator != ";")
-    if commas:
+    # In a workbook, which has no separator, a number with a point is already a number.
+    if commas and separator:
         doubts.append((".", "point", text.filter(text.str.contains(r"^[^,]*\.[^,]*$"))))
     for mark, word, cells in doubts:
         grouped = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$"
@@ -140,11 +162,11 @@ def _typed(text: pl.Series, decimal: str | None, separator: str, commas: bool) -
             )
     if decimal == "," or (decimal is None and len(marked) and marked.str.contains(",[^.]*$").all()):
         digits = text.str.replace_all(".", "", literal=True)
-        digits = digits if decimal else digits.zip_with(text.str.contains(","), text)
+        digits = digits if decimal and separator else digits.zip_with(text.str.contains(","), text)
         digits = digits.str.replace(",", ".")
     else:
         digits = text.str.replace_all(",", "", literal=True) if len(marked) else text
-    for kind in (pl.Int64, pl.Float64):
+    for kind in (pl.Int64, pl.Float64)[not text.count() :]:
         if (numbers := digits.cast(kind, strict=False)).null_count() == text.null_count():
             # Samples 1.1 and 1.10 are two.
             merged = plain(text.name) in KEYS and numbers.n_unique() < given.n_unique()

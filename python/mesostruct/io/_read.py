@@ -61,7 +61,9 @@ def read(
     try:
         if suffix in _FRAMES:
             frames = (
-                frame.select(pl.lit(k, pl.Int64).alias("sample"), pl.all())
+                frame.rename({"sample": "sample_in_file"}, strict=False).select(
+                    pl.lit(k, pl.Int64).alias("sample"), pl.all()
+                )
                 for k, frame in enumerate(_FRAMES[suffix](path))
             )
             table = pl.concat(frames, how="diagonal_relaxed")

@@ -10,12 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from .._checks import require
-from ._cells import HEAD, MISSING, below_header, number_kind, single_spaced, table_of, tidy
+from ._cells import HEAD, MISSING, NUMBER, below_header, number_kind, single_spaced, table_of, tidy
 
 _LINE = re.compile(r"(?<![^\r\n])[^\S\r\n]*\S[^\r\n]*")
 
-# Where spaces separate, a unit in brackets still belongs to the name before it.
-_WORD = re.compile(r'"[^"]*"|\S+(?:\s+[(\[][^()\[\]]*[)\]])?')
+_WORD = re.compile(r'"[^"]*"|\S+')
 
 
 def read_text(path: Path, decimal: str | None) -> pl.DataFrame:
@@ -96,7 +95,11 @@ def _regular(
 
 def _tabbed(line: str) -> str:
     """A line of words with tabs between them, and without the comment mark of a header."""
-    return "\t".join(_WORD.findall(re.sub(r"^\s*[#%]+\s*(?=[^\W\d])", "", line)))
+    words = _WORD.findall(re.sub(r"^\s*(#+\s*|%+\s+)(?=[^\W\d])", "", line))
+    if any(re.fullmatch(NUMBER, word) for word in words):
+        return "\t".join(words)
+    # In a header, a unit in brackets belongs to the name before it.
+    return re.sub(r"\t(?=[(\[])", " ", "\t".join(words))
 
 
 def read_excel(path: Path, sheet: str | None, decimal: str | None) -> pl.DataFrame:

@@ -24,6 +24,7 @@ def parsed(text: str, count: int, kinds: Mapping[str, type[pl.DataType]]) -> dic
             quote_char=None,
             schema=kinds,
             truncate_ragged_lines=True,
+            extra_columns="ignore",
         )
     if (whole := min(column.count() for column in rows)) != count or rows.height != count:
         raise ValueError(f"a frame of {count} particles has {whole} whole lines: is it cut short?")

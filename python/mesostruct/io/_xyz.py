@@ -1,6 +1,7 @@
 """Plain and extended XYZ."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from .._samples import Samples
 from .._types import Names, Table
 from ._trajectory import frame, parsed, species_of, upright
 
-_SETTING = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S+))')
+_SETTING = re.compile(r"""(\w+)\s*=\s*("[^"]*"|'[^']*'|\{[^}]*\}|\[[^=]*\]|\S+)""")
 _PLAIN = "species:S:1:pos:R:3"
 _KINDS: dict[str, type[pl.DataType]] = {
     "S": pl.String,
@@ -32,7 +33,9 @@ def read_xyz(path: Path) -> Iterator[pl.DataFrame]:
     for first in filter(str.strip, lines):
         if not first.strip().isdigit():
             raise ValueError(f"a frame must begin with its number of particles, not {first[:40]!r}")
-        settings = {key.lower(): a or b for key, a, b in _SETTING.findall(next(lines, ""))}
+        settings = {
+            key.lower(): text.strip("\"'") for key, text in _SETTING.findall(next(lines, ""))
+        }
         letters = _properties(settings.get("properties", _PLAIN))
         kinds = {name: _KINDS[letter] for name, letter in letters.items()}
         columns = parsed("\n".join(islice(lines, int(first))), int(first), kinds)
@@ -41,13 +44,15 @@ def read_xyz(path: Path) -> Iterator[pl.DataFrame]:
         points = np.column_stack([columns.pop(f"pos_{k}") for k in range(3)])
         # A file without a cell has no box, and none is guessed.
         edges = None
-        if "lattice" in settings:
-            cell = np.array(settings["lattice"].replace(",", " ").split(), float).reshape(3, 3)
+        if len(periods := re.findall(r"[^\s,{}[\]]+", settings.get("lattice", ""))) == 9:
+            cell = np.array(periods, float).reshape(3, 3)
             periodic = np.isin(re.findall(r"\w+", settings.get("pbc", "T T T").upper()), _TRUE)
             points, edges = upright(points, cell, np.broadcast_to(periodic, 3))
         if (species := columns.pop("type", columns.pop("species", None))) is not None:
             is_text = species.dtype == pl.String
             columns = {"species": species_of(species) if is_text else species} | columns
+        if "Z" in columns:
+            columns["atomic_number"] = columns.pop("Z")
         yield frame(points, columns, edges)
 
 
@@ -78,6 +83,9 @@ def write_xyz(
     placed = placed.with_columns(**{axis: samples.column(axis) for axis in "xyz"})
     others = samples.rows.drop(*samples.by, *BOX_COLUMNS[3], *"xyz", strict=False)
     properties = [_property(column) for column in others[samples.positions]]
+    taken = [*placed.columns, "pos", *(column.name for column, _ in properties)]
+    if twice := [name for name, count in Counter(taken).items() if count > 1]:
+        raise ValueError(f"two columns would be the property {twice[0]!r}: rename one")
     rows = placed.hstack([column for column, _ in properties])
     names = "".join(f":{column.name}:{letter}:1" for column, letter in properties)
     with Path(path).open("wb") as file:

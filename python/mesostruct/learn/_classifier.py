@@ -60,10 +60,10 @@ def classification_report(
         raise ValueError("this needs the disks themselves: for their sums, use accuracy_table")
     classes = classes_of(samples)[1]
     if train_size is None:
-        sources = sources_of(samples)
+        sources = sources_of(samples, by)
         members = (np.unique(sources[classes == k], return_counts=True)[1] for k in set(classes))
         train_size = max(2, min(len(counts) // 2 * int(counts.min()) for counts in members))
-    cv = splits(samples, whole("train_size", train_size, 2), repeats=repeats, rng=rng)
+    cv = splits(samples, whole("train_size", train_size, 2), repeats=repeats, by=by, rng=rng)
     sums = structural_sums(samples, parts="abs", overlaps=overlaps, box=box, by=by)
     concentration = summary(samples, box=box, by=by).select("concentration").to_numpy().round(9)
     models = {

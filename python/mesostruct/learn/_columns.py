@@ -1,6 +1,7 @@
 """Which columns of a table are features."""
 
 import re
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,15 +30,16 @@ _BOOKKEEPING = {
 }
 
 
-# Our functions return keys, kept columns and a dataset's parameters, and then features such as
-# these. Common words count only in the company that we give them.
+# Our functions return keys, kept columns and a dataset's parameters, and then one of these runs
+# of columns. A name that others use too counts only in the company that we give it.
 _FEATURES = (
-    r"(z_)?(e_[\d_]+(re|im|abs|arg)?|irregularity)|lambda_[xy]{2}|B_\d+|radius_mean|polydispersity",
-    r"(measured_)?concentration\nradius_mean|distance\ngap",
-    r"radius_of_gyration|fractal_dimension|diagonal_share|(neighbors|density|lacunarity)_\d+",
-    r"total_length\narea\nlength_density|length\narea\ncompactness|tail_start",
-    r"(mean_\w+\n)+resultant_length|lower_bound\nupper_bound|local_order|\w*statistic\n\w*p_value",
-    r"[qw]\d+(_ss)?(_avg)?(_mean|_std)?|psi\d+_\w+",
+    r"(z_)?(e_[\d_]+(re|im|abs|arg)?|irregularity)|lambda_[xy]{2}|B_0\nB_1|distance\ngap",
+    r"(measured_)?concentration\nradius_mean\npolydispersity|r\ng(?=\n$)|k\ns\nwave_vectors",
+    r"radius_of_gyration\nfractal_dimension\ncomponents|(measured_)?stickiness\nlow\nhigh",
+    r"total_length\narea\nlength_density|length\narea\ncompactness|tail_start\ntail_size",
+    r"(mean_\w+\n)+resultant_length|lower_bound\nupper_bound\ntight|local_order\nneighbors",
+    r"\w*statistic\n\w*p_value|(weight\n)?(director_\w+\n)+(measured_)?kappa|density\nlog_density",
+    r"([qw]\d+\w*\n)+neighbors(_mean)?|psi\d+_re\w*",
 )
 
 
@@ -60,12 +62,20 @@ def _is_count(name: str) -> bool:
 
 def feature_names(frame: pl.DataFrame, keep: Sequence[str] = ()) -> list[str]:
     """The floating-point columns, less keys, positions, parameters and earlier results."""
-    others = {*_BOOKKEEPING, *leading(frame), *keep}
+    others = {*_BOOKKEEPING, *keep}
     names = [
         name
         for name, kind in frame.schema.items()
         if kind.is_float() and name not in others and not name.startswith("latent_")
     ]
+    # A user's own features could stand there too, so these are not left out silently.
+    if keys := [name for name in leading(frame) if name in names]:
+        warnings.warn(
+            f"{keys} come before the features that mesostruct computed, so they count as keys or "
+            "parameters: pass columns= to choose the features yourself",
+            stacklevel=4,
+        )
+    names = [name for name in names if name not in keys]
     if not names:
         raise ValueError("the table has no floating-point feature columns: name some with columns=")
     return names

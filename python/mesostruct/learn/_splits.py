@@ -54,14 +54,16 @@ def legacy_seed(rng: Rng) -> int:
     return int(np.random.default_rng(rng).integers(2**31))
 
 
-def splits(table: Table, train_size: int, *, repeats: int = 10, rng: Rng = None) -> list[Split]:
+def splits(
+    table: Table, train_size: int, *, repeats: int = 10, by: Names | None = None, rng: Rng = None
+) -> list[Split]:
     """The paper's protocol: train on `train_size` random samples of each class, test on the rest.
 
     Returns (train, test) positions among the samples, which scikit-learn takes as `cv=`. A sample
     whose `source` is in the training set is left out of the test set.
     """
-    frame = by_sample(table)
-    (labels, classes), sources = classes_of(frame), sources_of(frame)
+    frame = by_sample(table, by)
+    (labels, classes), sources = classes_of(frame), sources_of(frame, by)
     size, generator, found = whole("train_size", train_size), np.random.default_rng(rng), []
     for _ in range(whole("repeats", repeats)):
         order = np.lexsort(
@@ -78,10 +80,12 @@ def splits(table: Table, train_size: int, *, repeats: int = 10, rng: Rng = None)
     return found
 
 
-def folds(table: Table, n_folds: int = 5, *, rng: Rng = None) -> list[Split]:
+def folds(
+    table: Table, n_folds: int = 5, *, by: Names | None = None, rng: Rng = None
+) -> list[Split]:
     """Folds for `cv=` that keep each `source` together, stratified by `label` if there is one."""
-    frame = by_sample(table)
+    frame = by_sample(table, by)
     classes = classes_of(frame)[1] if "label" in frame.columns else None
     kind = GroupKFold if classes is None else StratifiedGroupKFold
     splitter = kind(whole("n_folds", n_folds, 2), shuffle=True, random_state=legacy_seed(rng))
-    return list(splitter.split(np.zeros(frame.height), classes, sources_of(frame)))
+    return list(splitter.split(np.zeros(frame.height), classes, sources_of(frame, by)))
