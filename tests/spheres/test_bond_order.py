@@ -183,3 +183,15 @@ def test_the_default_pipeline_finds_the_sites_of_an_icosahedron(seed):
     assert (
         min(recalls(table["site"], ms.learn.cluster(bond_order(table))["cluster"]).values()) >= 0.9
     )
+
+
+@pytest.mark.parametrize("structure", ["fcc", "hcp", "MgCu2"])
+def test_the_cells_at_a_perfect_surface_do_not_depend_on_its_direction(structure):
+    points = ms.spheres.crystal(structure, 3)["x", "y", "z"].to_numpy()
+    upright, turned = (
+        ms.spheres.bond_order(
+            pl.DataFrame(some, ["x", "y", "z"]), box="open", neighbors=ms.spheres.Voronoi()
+        )
+        for some in (points, spatial.transform.Rotation.random(rng=1).apply(points))
+    )
+    assert upright["neighbors"].equals(turned["neighbors"])

@@ -23,6 +23,10 @@ pub const MAX_PARTICLES: usize = 20_000_000;
 /// Leaves that one thread takes at a time.
 const BAND: usize = 64;
 
+/// Harmonics are stored in blocks of this many numbers, whose sums fit in registers.
+const BLOCK: usize = 32;
+type Block = [f64; BLOCK];
+
 /// Per-particle results, in the order of the points.
 #[derive(Debug, Clone, PartialEq)]
 pub struct BondOrder {
@@ -52,7 +56,7 @@ struct Band {
     first: usize,
     values: Vec<f64>,
     /// Each particle's mean harmonics, if they are to be averaged.
-    harmonics: Vec<f64>,
+    harmonics: Vec<Block>,
     bonds: Vec<u32>,
     shells: Vec<(u32, f64, f64)>,
 }
@@ -137,8 +141,7 @@ pub fn bond_order(
     })?;
     let all: Vec<_> = bands.iter_mut().map(|band| std::mem::take(&mut band.harmonics)).collect();
     let mut rows = vec![&[][..]; n];
-    for (i, row) in tree.order().zip(all.iter().flat_map(|rows| rows.chunks(2 * harmonics.count())))
-    {
+    for (i, row) in tree.order().zip(all.iter().flat_map(|rows| rows.chunks(blocks(&harmonics)))) {
         rows[i] = row;
     }
     bands.par_iter_mut().try_for_each(|band| {
@@ -147,6 +150,10 @@ pub fn bond_order(
     })?;
     drop(all);
     Ok(unsorted(&tree, &bands, n, 2 * invariants.count()))
+}
+
+fn blocks(harmonics: &Harmonics) -> usize {
+    (2 * harmonics.count()).div_ceil(BLOCK)
 }
 
 #[simd]
@@ -159,7 +166,7 @@ fn measure<S: Simd>(
 ) {
     let (mut sums, width) = (vec![Term::default(); harmonics.count()], 2 * invariants.count());
     if band.harmonics.is_empty() {
-        band.harmonics.reserve(2 * harmonics.count() * (shells.len() + 1) * BAND);
+        band.harmonics.reserve(blocks(harmonics) * (shells.len() + 1) * BAND);
     }
     for group in shells.chunks(S::f64s::LEN) {
         sums.fill(Term::default());
@@ -186,8 +193,9 @@ fn measure<S: Simd>(
         invariants.write(simd, &sums, &mut band.values[start..], width);
         for (lane, shell) in group.iter().enumerate() {
             let start = band.harmonics.len();
-            band.harmonics.resize(start + 2 * sums.len(), 0.0);
-            for (pair, sum) in band.harmonics[start..].as_chunks_mut().0.iter_mut().zip(&sums) {
+            band.harmonics.resize(start + blocks(harmonics), [0.0; BLOCK]);
+            let pairs = band.harmonics[start..].as_flattened_mut().as_chunks_mut().0;
+            for (pair, sum) in pairs.iter_mut().zip(&sums) {
                 *pair = [sum.0[0][lane % LANES], sum.0[1][lane % LANES]];
             }
             band.bonds.extend(shell.neighbors.iter().map(|other| other.index as u32));
@@ -200,23 +208,27 @@ fn average<S: Simd>(
     simd: S,
     tree: &Tree<3>,
     invariants: &Invariants,
-    rows: &[&[f64]],
+    rows: &[&[Block]],
     band: &mut Band,
 ) {
     let (size, width, mut bonds) = (rows[0].len(), 2 * invariants.count(), band.bonds.iter());
-    let (mut sums, mut total, mut place) =
-        (vec![Term::default(); size / 2], vec![0.0; size], band.first);
+    let (mut sums, mut shell, mut place) =
+        (vec![Term::default(); size * BLOCK / 2], Vec::new(), band.first);
     for (group, values) in
         band.shells.chunks(S::f64s::LEN).zip(band.values.chunks_mut(S::f64s::LEN * width))
     {
         for (lane, &(count, ..)) in group.iter().enumerate() {
-            total.copy_from_slice(rows[tree.index(place)]);
-            for &other in bonds.by_ref().take(count as usize) {
-                total.iter_mut().zip(rows[other as usize]).for_each(|(sum, value)| *sum += value);
-            }
-            let share = 1.0 / f64::from(count + 1);
-            for (sum, [re, im]) in sums.iter_mut().zip(total.as_chunks().0) {
-                (sum.0[0][lane % LANES], sum.0[1][lane % LANES]) = (re * share, im * share);
+            shell.clear();
+            shell.extend(bonds.by_ref().take(count as usize).map(|&other| rows[other as usize]));
+            let (own, share) = (rows[tree.index(place)], 1.0 / f64::from(count + 1));
+            for (k, sums) in sums.chunks_exact_mut(BLOCK / 2).enumerate() {
+                let mut total = own[k];
+                for row in &shell {
+                    total.iter_mut().zip(&row[k]).for_each(|(sum, value)| *sum += value);
+                }
+                for (sum, [re, im]) in sums.iter_mut().zip(total.as_chunks().0) {
+                    (sum.0[0][lane % LANES], sum.0[1][lane % LANES]) = (re * share, im * share);
+                }
             }
             place += 1;
         }
