@@ -1,7 +1,7 @@
 """Any table as a Polars frame, checked access to its columns, and cheap ways to build one."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -66,9 +66,13 @@ def nested_column(frame: pl.DataFrame) -> str | None:
 
 def series_of(frame: pl.DataFrame, name: str, table: str = "the table") -> pl.Series:
     """A column, or an error that says what `table` has instead."""
-    if name not in frame.columns:
+    # Not `in frame.columns`, which lists them all: a table of sums has thousands.
+    series: pl.Series | None = (
+        frame.get_column(name, default=None) if isinstance(name, str) else None
+    )
+    if series is None:
         raise ValueError(f"{table} has no column {name!r}: {suggestion(str(name), frame.columns)}")
-    return frame[name]
+    return series
 
 
 def floats(series: pl.Series) -> Floats:
@@ -98,11 +102,16 @@ def numbers(table: Table, name: str) -> Floats:
     return values
 
 
-def codes(columns: Sequence[pl.Series]) -> Ints:
-    """Integers that are equal where the rows of `columns` are."""
+def refuse_objects(columns: Iterable[pl.Series]) -> None:
+    """Refuse Python objects, on which Polars would panic."""
     for column in columns:
         if column.dtype == pl.Object:
             raise ValueError(f"the column {column.name!r} holds Python objects: make them text")
+
+
+def codes(columns: Sequence[pl.Series]) -> Ints:
+    """Integers that are equal where the rows of `columns` are."""
+    refuse_objects(columns)
     first = columns[0]
     if len(columns) == 1 and not first.has_nulls():
         if first.dtype == pl.String:
@@ -114,6 +123,11 @@ def codes(columns: Sequence[pl.Series]) -> Ints:
     runs = pl.DataFrame(columns).to_struct().rle().struct
     ranks = runs["value"].rank("dense").to_numpy().astype(np.int64)
     return np.repeat(ranks, runs["len"].to_numpy())
+
+
+def dense_codes(columns: Sequence[pl.Series]) -> Ints:
+    """The same, counted from 0 without gaps."""
+    return np.unique(codes(columns), return_inverse=True)[1]
 
 
 def stacked(first: pl.Series, second: pl.Series) -> pl.Series:

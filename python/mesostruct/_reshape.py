@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ._box import BOX_COLUMNS
-from ._frames import as_frame, codes, nested_column
+from ._frames import as_frame, codes, nested_column, refuse_objects
 from ._samples import Samples
 from ._types import Names, Table
 
@@ -27,8 +27,7 @@ def nest(table: Table, *, by: Names | None = None, keep: Names = ()) -> pl.DataF
     samples = Samples(frame, by, keep)
     samples.keep += [name for name in BOX_COLUMNS[3] if name in samples]
     outer = samples.key_columns()
-    if loose := frame.select(pl.col(pl.Object)).columns:
-        raise ValueError(f"the column {loose[0]!r} holds Python objects: make them text")
+    refuse_objects(frame)
     objects = frame.drop(column.name for column in outer).to_struct(OBJECTS)
     number = samples.spread(pl.Series("number", np.arange(len(samples))))
     lists = pl.DataFrame([number, objects]).group_by("number", maintain_order=True).agg(OBJECTS)

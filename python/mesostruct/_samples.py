@@ -21,12 +21,17 @@ CARRIED = ("label", "source")
 Batch: TypeAlias = tuple[Ints, list[Floats], Floats]
 
 
+def keys_of(frame: pl.DataFrame, by: Names | None) -> list[str]:
+    """The columns that tell samples apart: `by`, or else `sample` if there is one."""
+    return listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
+
+
 class Samples:
     """The rows of a flat or nested table, grouped by the key columns `by`."""
 
     def __init__(self, table: Table, by: Names | None = None, keep: Names | None = ()) -> None:
         frame = filled(table)
-        self.by = listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
+        self.by = keys_of(frame, by)
         self.keep = listed(keep)
         self.order: Ints | None = None
         self.rows = frame

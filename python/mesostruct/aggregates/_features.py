@@ -10,7 +10,7 @@ from .. import _core
 from .._checks import whole
 from .._frames import frame_of
 from .._samples import Samples
-from .._types import Names, Table
+from .._types import Floats, Names, Table
 from ._images import Aggregates, read, spacings
 
 NEIGHBORS = [f"neighbors_{k}" for k in range(9)]
@@ -62,15 +62,13 @@ def features(
     is a `radius` column, and otherwise 1.
     """
     samples = read(table, by, keep)
-    return samples.frame(measure(samples, spacing, progress))
+    return samples.frame(measure(samples, spacings(samples, spacing), progress))
 
 
-def measure(samples: Samples, spacing: float | None, progress: bool) -> pl.DataFrame:
+def measure(samples: Samples, spacing: Floats, progress: bool) -> pl.DataFrame:
     """The features, without keys."""
     with samples.running(progress) as report:
-        values = _core.aggregate_features(
-            samples.batch(samples.plane()), spacings(samples, spacing), report
-        )
+        values = _core.aggregate_features(samples.batch(samples.plane()), spacing, report)
     return _typed(["n", *_NAMES], [samples.sizes, *values])
 
 

@@ -50,7 +50,8 @@ def estimate_stickiness(
     """
     one_of("method", method, ("features", "cubic", "global"))
     samples = read(table if is_table(table) else _reduced(table), by, keep)
-    found = unitless(measure(samples, spacing, progress), spacings(samples, spacing))
+    steps = spacings(samples, spacing)
+    found = unitless(measure(samples, steps, progress), steps)
     for bad, fault in (
         (~found["on_lattice"], f"is off the lattice: give its spacing if it has one, or {_OWN}"),
         (

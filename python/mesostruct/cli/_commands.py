@@ -16,6 +16,7 @@ from .. import aggregates, concat, datasets, disks, networks, read, write_xyz
 from .._checks import one_of, require
 from .._types import Names
 from ..datasets._catalog import FEATURES, GENERATORS, call, check_call
+from ..disks._window import corners_of
 from ..reproduce._study import Study
 
 _IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp")
@@ -113,10 +114,9 @@ def _load(path: Path, subject: str, options: Namespace, by: Names | None) -> Any
         raise ValueError(
             f"{path} needs the measured --window WIDTH HEIGHT, and --periodic if it is periodic"
         )
-    one_of("the count of numbers in --window", len(options.window), (2, 4))
     if options.periodic:
-        lx, ly = np.diff(np.reshape([0, 0, *options.window][-4:], (2, 2)), axis=0)[0]
-        return table.with_columns(lx=lx, ly=ly)
+        x0, y0, x1, y1 = corners_of(options.window)
+        return table.with_columns(lx=x1 - x0, ly=y1 - y0)
     return disks.from_window(table, options.window, tiles=options.tiles, by=by)
 
 

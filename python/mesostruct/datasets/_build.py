@@ -110,7 +110,7 @@ def manifest(folder: str | Path) -> dict[str, Any]:
 
 def scan(folder: str | Path, table: str = "features") -> pl.LazyFrame:
     """A dataset's `"features"`, or its `"structures"` (for networks, `"nodes"` and `"edges"`)."""
-    record = manifest(folder)
+    manifest(folder)
     one_of("table", table, ("features", "structures", "nodes", "edges"))
     finished = sorted(Path(folder).glob("features/part-*.parquet"))
     if not (
@@ -119,7 +119,10 @@ def scan(folder: str | Path, table: str = "features") -> pl.LazyFrame:
         raise ValueError(f"{folder} has no {table} yet")
     # Shards differ in their columns if a parameter decides which there are.
     shards = [pl.scan_parquet(file, glob=False) for file in files]
-    if table in ("structures", "nodes") and Recipe(record["recipe"]).grid:
+    if (
+        table in ("structures", "nodes")
+        and "label" in pl.scan_parquet(finished[0], glob=False).collect_schema()
+    ):
         # A sample's label is stored once, with its features.
         labels = (
             pl.scan_parquet(Path(folder, "features", file.name), glob=False) for file in files

@@ -40,12 +40,7 @@ def from_window(
         by: The key columns that tell windows apart; `sample` by default.
         progress: Whether a long call shows a bar.
     """
-    corners = np.asarray(window, dtype=float)
-    corners = np.r_[0, 0, corners] if corners.shape == (2,) else corners
-    if corners.shape != (4,) or not (
-        np.isfinite(corners).all() and (corners[2:] > corners[:2]).all()
-    ):
-        raise ValueError(f"window is {window!r}, but must be (width, height) or (x0, y0, x1, y1)")
+    corners = corners_of(window)
     counts = np.array(
         [whole("tiles", count, 1, 3000) for count in np.broadcast_to(tiles, 2).tolist()]
     )
@@ -81,6 +76,17 @@ def from_window(
     return windows.rows.with_columns(windows.spread(pl.Series(KEPT, shares))).filter(
         windows.unsorted(kept)
     )
+
+
+def corners_of(window: Sequence[float]) -> Floats:
+    """(x0, y0, x1, y1), from themselves or from a width and a height."""
+    corners = np.asarray(window, dtype=float)
+    corners = np.r_[0, 0, corners] if corners.shape == (2,) else corners
+    if corners.shape != (4,) or not (
+        np.isfinite(corners).all() and (corners[2:] > corners[:2]).all()
+    ):
+        raise ValueError(f"window is {window!r}, but must be (width, height) or (x0, y0, x1, y1)")
+    return corners
 
 
 def _check_covered(samples: Samples, places: Floats, inside: NDArray[np.bool_]) -> None:

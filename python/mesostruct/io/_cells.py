@@ -79,16 +79,8 @@ def table_of(
     columns = [column.alias(name) for name, column in zip(header, body, strict=True) if name]
     texts = {column.name: column for column in columns if column.dtype == pl.String}
     commas = any(text.str.contains(r"^[+-]?\d*,\d+$").any() for text in texts.values())
-    return pl.DataFrame(
-        [
-            _typed(column, decimal, separator, commas)
-            if column.name in texts
-            else column.fill_nan(None)
-            if column.dtype.is_float()
-            else column
-            for column in columns
-        ]
-    )
+    typed = {name: _typed(text, decimal, separator, commas) for name, text in texts.items()}
+    return pl.DataFrame([typed.get(column.name, column) for column in columns])
 
 
 def _counts(column: pl.Series) -> bool:

@@ -89,7 +89,7 @@ def _regular(
         return None
     if quoted and others.height != rest.count("\n") + 1:
         return None
-    body = pl.concat([top.cast(pl.Schema(kinds)), tidy(others)])
+    body = tidy(pl.concat([top.cast(pl.Schema(kinds)), others]))
     return table_of(header, body, decimal, separator)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .._box import box_columns
+from .._box import box_columns, edges_of
 from .._frames import frame_of
 from .._types import Floats
 from ._cells import single_spaced
@@ -40,7 +40,7 @@ def species_of(names: pl.Series) -> pl.Series:
 def upright(points: Floats, edges: Floats, periodic: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """Points and edge vectors, turned so that the box has our form."""
     if not periodic.any():
-        return points, np.diag([np.inf] * len(edges))
+        return points, edges_of("open", len(edges))
     if np.triu(edges, 1).any() or (edges.diagonal() < 0).any():
         turn, upper = np.linalg.qr(edges.T)
         turn = turn * np.where(upper.diagonal() < 0, -1, 1)
@@ -48,7 +48,7 @@ def upright(points: Floats, edges: Floats, periodic: NDArray[np.bool_]) -> tuple
         points, edges = points @ turn, np.tril(edges @ turn)
         # A left-handed cell is the same lattice with an edge reversed.
         edges[-1] *= np.sign(edges[-1, -1])
-    return points, np.where(periodic[:, None], edges, np.diag([np.inf] * len(edges)))
+    return points, np.where(periodic[:, None], edges, edges_of("open", len(edges)))
 
 
 def frame(points: Floats, columns: Mapping[str, Any], edges: Floats | None) -> pl.DataFrame:

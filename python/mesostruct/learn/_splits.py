@@ -7,8 +7,9 @@ import polars as pl
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from .._checks import listed, whole
-from .._frames import codes, filled, series_of
+from .._frames import dense_codes, filled, series_of
 from .._reshape import nest
+from .._samples import keys_of
 from .._types import Ints, Names, Rng, Table
 
 Split: TypeAlias = tuple[Ints, Ints]
@@ -37,14 +38,14 @@ def classes_of(frame: pl.DataFrame) -> tuple[pl.Series, Ints]:
 
 def sources_of(frame: pl.DataFrame, by: Names | None = None) -> Ints:
     """Each row's source, numbered from 0. The rows of a sample without one have their own."""
-    keys = listed(by) if by is not None else ["sample"] * ("sample" in frame.columns)
+    keys = keys_of(frame, by)
     groups = np.arange(frame.height)
     if keys:
         # Tables of features that were glued together may number each class from 0.
         keys = listed(keys + ["label"] * ("label" in frame.columns))
-        groups = np.unique(codes([series_of(frame, key) for key in keys]), return_inverse=True)[1]
+        groups = dense_codes([series_of(frame, key) for key in keys])
     if "source" in frame.columns:
-        known = np.unique(codes([frame["source"]]), return_inverse=True)[1]
+        known = dense_codes([frame["source"]])
         groups = np.where(frame["source"].is_null().to_numpy(), -1 - groups, known)
     return np.unique(groups, return_inverse=True)[1]
 

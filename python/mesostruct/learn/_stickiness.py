@@ -68,9 +68,7 @@ class StickinessRegressor(RegressorMixin, BaseEstimator):
     def _measure(self, X: Clusters) -> tuple[Samples, pl.DataFrame]:
         table = X if is_table(X) else concat(from_image(image) for image in X)
         samples = Samples(table)
-        if "surface_area" not in samples:
-            return samples, unitless(
-                measure(samples, self.spacing, True), spacings(samples, self.spacing)
-            )
-        samples = Samples(samples.rows.with_columns(sample=np.arange(samples.rows.height)))
-        return samples, unitless(samples.rows, spacings(samples, self.spacing))
+        if measured := "surface_area" in samples:
+            samples = Samples(samples.rows.with_columns(sample=np.arange(samples.rows.height)))
+        steps = spacings(samples, self.spacing)
+        return samples, unitless(samples.rows if measured else measure(samples, steps, True), steps)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from .._lists import as_lists
-from .._stretches import owners_of, places
+from .._stretches import offsets_of, owners_of, places
 from ._network import Network, tables_of
 
 
@@ -40,7 +40,7 @@ def split_crossings(network: Network, *, progress: bool = True) -> Network:
 
     # A sample's new nodes come after all old ones, and after those of earlier samples.
     sample = owners_of(counts)
-    starts = old.height + np.cumsum(added) - added - samples.sizes
+    starts = old.height + offsets_of(added)[:-1] - samples.sizes
     u, v = (
         nodes["id"].gather(
             end + np.where(end < samples.sizes[sample], samples.offsets[sample], starts[sample])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._box import BoxLike
 from .._checks import whole
-from .._frames import codes, wide
+from .._frames import codes, dense_codes, wide
 from .._runtime import running
 from .._samples import Samples
 from .._stretches import inverse, moments, sums
@@ -172,7 +172,7 @@ def _within_species(
     """The same, with each species of each sample as a sample of its own."""
     if (missing := samples.sorted(samples.series("species").is_null().to_numpy())).any():
         raise samples.refuse(int(missing.argmax()), "has no species: fill or drop that row")
-    kinds = np.unique(samples.sorted(codes([samples.series("species")])), return_inverse=True)[1]
+    kinds = samples.sorted(dense_codes([samples.series("species")]))
     owners = samples.owners
     offsets, moved = _core.group(owners * (kinds.max() + 1) + kinds)
     order = np.arange(len(kinds)) if moved is None else moved

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 
 use crate::error::{finite, positive};
 use crate::periodic_box::Basis;
-use crate::simd::{LANES, level, load, splat};
+use crate::simd::{LANES, each_hit, level, load, splat};
 use crate::vector::{add, bounds, dot, each_between, largest, norm, scale, sub, unit_near};
 use crate::{Error, PeriodicBox, Progress, Result};
 
@@ -313,23 +313,21 @@ fn each_near<S: Simd, const D: usize>(
     axes: &[Vec<f64>; D],
     point: [f64; D],
     reach: f64,
-    mut visit: impl FnMut(usize),
+    visit: impl FnMut(usize),
 ) {
-    for start in (0..axes[0].len()).step_by(64) {
-        let mut hits = 0;
-        for at in (start..axes[0].len().min(start + 64)).step_by(S::f64s::LEN) {
+    each_hit::<S>(
+        axes[0].len(),
+        #[inline(always)]
+        |at| {
             let mut square = splat(simd, 0.0);
             for k in 0..D {
                 let offset = load(simd, &axes[k], at) - point[k];
                 square += offset * offset;
             }
-            hits |= square.simd_le(reach * reach).to_bitmask() << (at - start);
-        }
-        while hits != 0 {
-            visit(start + hits.trailing_zeros() as usize);
-            hits &= hits - 1;
-        }
-    }
+            square.simd_le(reach * reach).to_bitmask()
+        },
+        visit,
+    );
 }
 
 /// Appends the subtree over `points`, which begin at `start` in the tree's order.

@@ -50,6 +50,26 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f64) -> S::f64s {
     S::f64s::splat(simd, value)
 }
 
+/// Calls `visit` with each of `length` places, a whole number of vectors, that passes a `test`. That
+/// gives the bits of the vector at a place. Up to 64 are tested first, so that few branches miss.
+#[inline(always)]
+pub(crate) fn each_hit<S: Simd>(
+    length: usize,
+    mut test: impl FnMut(usize) -> u64,
+    mut visit: impl FnMut(usize),
+) {
+    for start in (0..length).step_by(64) {
+        let mut hits = 0;
+        for at in (start..length.min(start + 64)).step_by(S::f64s::LEN) {
+            hits |= test(at) << (at - start);
+        }
+        while hits != 0 {
+            visit(start + hits.trailing_zeros() as usize);
+            hits &= hits - 1;
+        }
+    }
+}
+
 /// The polynomial with these coefficients, constant term first.
 #[inline(always)]
 pub(crate) fn horner<S: Simd, const N: usize>(x: S::f64s, coefficients: &[f64; N]) -> S::f64s {

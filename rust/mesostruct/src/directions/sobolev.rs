@@ -63,9 +63,7 @@ impl Kernel {
     pub fn statistic(self, directions: &Directions, progress: &Progress) -> Result<f64> {
         let (d, function) = (directions.dimension(), self.function(directions.dimension()));
         if d > 3 || directions.rows() <= MAX_PAIRED {
-            return Ok(over_pairs(directions, 1, progress, |t, weight, sums| {
-                sums[0] += weight * function(t)
-            })?[0]);
+            return over_pairs(directions, function, progress);
         }
         // The degrees left out add their mean under uniformity, which errs by under 0.01.
         let (powers, weights) = (
@@ -79,13 +77,12 @@ impl Kernel {
     }
 }
 
-/// The `size` sums that `add` makes of each pair's cosine and weight, over n.
+/// The sum of `function` of each pair's cosine, by their weights, over n.
 fn over_pairs(
     directions: &Directions,
-    size: usize,
+    function: impl Fn(f64) -> f64,
     progress: &Progress,
-    add: impl Fn(f64, f64, &mut [f64]) + Sync,
-) -> Result<Vec<f64>> {
+) -> Result<f64> {
     let (d, n) = (
         directions.dimension(),
         within(
@@ -94,25 +91,23 @@ fn over_pairs(
             1..=10 * MAX_PAIRED,
         )?,
     );
-    let (vectors, mut sums) = (directions.unit_vectors(), vec![0.0; size]);
+    let (vectors, mut sum) = (directions.unit_vectors(), 0.0);
     for i in 0..n {
         progress.check()?;
         let (x, share) = (&vectors[i * d..][..d], directions.count(i) / directions.total());
-        add(1.0, share * directions.count(i), &mut sums);
+        sum += share * directions.count(i) * function(1.0);
         for (j, y) in vectors.chunks_exact(d).take(i).enumerate() {
             // Rounding in the cosine of two equal vectors would be magnified to 1e-8 in their angle.
             let t = crate::vector::inner(x, y);
-            add(
-                if t.abs() > 1.0 - 1e-15 { t.signum() } else { t },
-                2.0 * share * directions.count(j),
-                &mut sums,
-            );
+            let t = if t.abs() > 1.0 - 1e-15 { t.signum() } else { t };
+            sum += 2.0 * share * directions.count(j) * function(t);
         }
     }
-    Ok(sums)
+    Ok(sum)
 }
 
-/// The statistic of [`Kernel::Harmonic`] for each degree from 1 to `degree`.
+/// The statistic of [`Kernel::Harmonic`] for each degree from 1 to `degree`, on the circle or the
+/// sphere.
 pub fn harmonic_powers(
     directions: &Directions,
     degree: usize,
@@ -130,18 +125,13 @@ pub fn harmonic_powers(
             .iter_mut()
             .zip(sums.chunks(2))
             .for_each(|(power, z)| *power = (z[0] * z[0] + z[1] * z[1]) / n);
-    } else if d == 3 {
+    } else {
         let harmonics = Harmonics::new(degree);
         let add = |block: &Block, sums: &mut [f64]| dispatch!(level(), simd => on_sphere(simd, &harmonics, block, sums));
         let sums = directions.sums(2 * harmonics.count(), progress, add)?;
         for ((l, m), z) in Harmonics::orders(degree).zip(sums.chunks(2)).skip(1) {
             powers[l - 1] += (z[0] * z[0] + z[1] * z[1]) / n * if m == 0 { 1.0 } else { 2.0 };
         }
-    } else {
-        let add = |t, weight: f64, sums: &mut [f64]| {
-            sums.iter_mut().zip(gegenbauer(t, d)).for_each(|(sum, p)| *sum += weight * p)
-        };
-        powers = over_pairs(directions, degree, progress, add)?;
     }
     powers.iter_mut().zip(1..).for_each(|(power, k)| *power *= multiplicity(k, d));
     Ok(powers)

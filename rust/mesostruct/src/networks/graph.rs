@@ -131,11 +131,7 @@ impl Graph {
     }
 
     pub(super) fn check_per_edge(&self, name: &'static str, values: &[f64]) -> Result<()> {
-        within(
-            "the number of values for the edges",
-            values.len(),
-            self.edges.len()..=self.edges.len(),
-        )?;
+        exactly("the number of values for the edges", values.len(), self.edges.len())?;
         match values.iter().position(|value| !(0.0..=1e100).contains(value)) {
             Some(e) => Err(Error::objects(
                 [e],

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::harmonics::Harmonics;
-use crate::simd::{Complexes, Term, splat};
+use crate::simd::{Term, splat};
 
 /// A `q_l` below this is rounding noise: it is returned as 0, and so is its `w_l`, which is 0/0.
 const NOISE: f64 = 1e-10;
@@ -75,13 +75,12 @@ impl Invariants {
         for (k, (places, terms)) in self.degrees.iter().enumerate() {
             let (mut square, mut cubic) = (splat(simd, 0.0), splat(simd, 0.0));
             for (m, &place) in places.iter().enumerate() {
-                square += harmonic(simd, sums, place).norm_sqr() * if m == 0 { 1.0 } else { 2.0 };
+                square += sums[place].get(simd, 0).norm_sqr() * if m == 0 { 1.0 } else { 2.0 };
             }
             for &([a, b, c], factor) in terms {
-                cubic += (harmonic(simd, sums, a)
-                    * harmonic(simd, sums, b)
-                    * harmonic(simd, sums, c).conj())
-                .re * factor;
+                cubic +=
+                    (sums[a].get(simd, 0) * sums[b].get(simd, 0) * sums[c].get(simd, 0).conj()).re
+                        * factor;
             }
             let (q, zero) = (square.sqrt(), splat(simd, 0.0));
             let (w, q) = (
@@ -97,9 +96,4 @@ impl Invariants {
             column += usize::from(!terms.is_empty());
         }
     }
-}
-
-#[inline(always)]
-fn harmonic<S: Simd>(simd: S, sums: &[Term], place: usize) -> Complexes<S> {
-    Complexes::load(simd, &sums[place].0[0], &sums[place].0[1], 0)
 }

@@ -9,7 +9,7 @@ use std::array::from_fn;
 use fearless_simd::{dispatch, prelude::*};
 
 use crate::neighbors::Neighbor;
-use crate::simd::{LANES, level, load, splat, store};
+use crate::simd::{LANES, each_hit, level, load, splat, store};
 use crate::vector::{along, dot, largest, sub};
 
 type Point = [f64; 3];
@@ -122,21 +122,19 @@ impl Cell {
     #[inline(always)]
     fn probe<S: Simd>(&mut self, simd: S, face: &Face, slack: f64) -> bool {
         self.beyond.clear();
-        for start in (0..self.heights.len()).step_by(64) {
-            let mut hits = 0;
-            for at in (start..self.heights.len().min(start + 64)).step_by(S::f64s::LEN) {
+        each_hit::<S>(
+            self.heights.len(),
+            #[inline(always)]
+            |at| {
                 let mut height = splat(simd, -face.height);
                 for k in 0..3 {
                     height += load(simd, &self.axes[k], at) * face.normal[k];
                 }
                 store::<S>(height, &mut self.heights, at);
-                hits |= height.simd_gt(slack).to_bitmask() << (at - start);
-            }
-            while hits != 0 {
-                self.beyond.push(start + hits.trailing_zeros() as usize);
-                hits &= hits - 1;
-            }
-        }
+                height.simd_gt(slack).to_bitmask()
+            },
+            |vertex| self.beyond.push(vertex),
+        );
         !self.beyond.is_empty()
     }
 
